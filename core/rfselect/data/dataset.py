@@ -1,0 +1,103 @@
+"""The one in-memory form of a table, whatever file it came from."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rfselect.errors import InputError, suggestion
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+_HASHED_CELLS_AT_ONCE = 1 << 20
+
+
+def number_label(value: float) -> str:
+    """A number as the name of a level: 1.0 is "1"."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One value per sample, NaN where missing. In a text column the values are positions in `levels`."""
+
+    values: Floats
+    levels: Sequence[str] | None = None
+
+    def as_levels(self) -> tuple[Ints, list[str]]:
+        """Each sample's position (-1 if missing) among the labels that occur, and those labels."""
+        known = ~np.isnan(self.values)
+        distinct, positions = np.unique(self.values[known], return_inverse=True)
+        codes = np.full(len(self.values), -1)
+        codes[known] = positions
+        levels = self.levels
+        return codes, [number_label(value) if levels is None else levels[int(value)] for value in distinct]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Samples by variables, with annotations that are predictors only when an analysis includes them.
+
+    Names are unique across variables and annotations. Any column can be an analysis's outcome.
+    """
+
+    names: Sequence[str]
+    values: Floats
+    """Samples in rows, in either memory order. NaN is missing."""
+    levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The sorted labels of each text variable, whose values are positions in that list."""
+    annotations: Mapping[str, Column] = field(default_factory=dict)
+    sample_ids: Sequence[str] | None = None
+
+    @property
+    def n_samples(self) -> int:
+        return len(self.values)
+
+    @property
+    def n_variables(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return dict(zip(self.names, range(len(self.names)), strict=True))
+
+    @cached_property
+    def sample_labels(self) -> Sequence[str]:
+        """The ids, or row numbers from 1 where the data have none."""
+        return self.sample_ids or [str(row + 1) for row in range(self.n_samples)]
+
+    def column(self, name: str, role: str = "column") -> Column:
+        """The variable or annotation called `name`. `role` says what asked for it, should it be absent."""
+        if name in self.annotations:
+            return self.annotations[name]
+        if name in self.positions:
+            return Column(self.values[:, self.positions[name]], self.levels.get(name))
+        if name in self.sample_labels:
+            advice = " A row has that name: if samples are in columns, set orientation to samples_in_columns."
+        else:
+            advice = suggestion(name, [*self.annotations, *self.names])
+        raise InputError(f"{role}: the data have no column named {name!r}.{advice}", "unknown_column")
+
+    @cached_property
+    def sha256(self) -> str:
+        """A hash of the content, so the same table has the same hash whichever file format held it."""
+        annotated = sorted(self.annotations)
+        labels = [
+            self.names,
+            self.sample_ids,
+            sorted(self.levels.items()),
+            [(name, self.annotations[name].levels) for name in annotated],
+        ]
+        digest = hashlib.sha256(json.dumps(labels, default=list).encode())
+        for name in annotated:
+            digest.update(np.ascontiguousarray(self.annotations[name].values, "<f8").data)
+        rows = max(8, _HASHED_CELLS_AT_ONCE // max(1, self.n_variables))
+        for start in range(0, self.n_samples, rows):
+            digest.update(np.ascontiguousarray(self.values[start : start + rows], "<f8").data)
+        return digest.hexdigest()

@@ -1,0 +1,57 @@
+"""What rfselect raises, and how it warns."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+
+from pydantic import BaseModel, ValidationError
+
+
+class InputError(ValueError):
+    """The data or the request cannot be analysed. The message says what is wrong and how to mend it."""
+
+    def __init__(self, detail: str, code: str = "invalid_input") -> None:
+        super().__init__(detail)
+        self.detail = detail
+        self.code = code
+
+    def __reduce__(self) -> tuple[type["InputError"], tuple[str, str]]:
+        return type(self), (self.detail, self.code)
+
+
+class LimitError(InputError):
+    """The input is past a stated limit of size."""
+
+
+class Cancelled(Exception):
+    """Raised by a progress hook to stop the computation."""
+
+
+class Notice(BaseModel, frozen=True):
+    """A warning: a stable `code` for programs and a `detail` for people."""
+
+    code: str
+    detail: str
+
+
+def invalid_spec(error: ValidationError) -> InputError:
+    """Pydantic's findings as one message, each behind the path of its field."""
+    findings = [
+        ": ".join(filter(None, [".".join(map(str, item["loc"])), item["msg"].removeprefix("Value error, ")]))
+        for item in error.errors()
+    ]
+    return InputError("; ".join(findings), "invalid_spec")
+
+
+def listing(names: Sequence[object], most: int = 5) -> str:
+    """The first few of `names`, quoted, for a message."""
+    shown = ", ".join(repr(str(name)) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence naming the known name nearest to a mistyped one, or nothing."""
+    by_lower = {other.lower(): other for other in known}
+    # difflib is slow on long names and on a million of them.
+    alike = [other for other in by_lower if other[:1] == name[:1].lower()][:20_000] if len(name) < 100 else []
+    nearest = difflib.get_close_matches(name.lower(), alike, n=1)
+    return f" Did you mean {by_lower[nearest[0]]!r}?" if nearest else ""
