@@ -1,0 +1,37 @@
+"""The JSON form of a table, for services that hold their data in memory."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, FailFast, JsonValue
+
+_Cells = Annotated[list[float | str | bool | None], FailFast()]
+
+
+class JsonTable(BaseModel):
+    """A row of `values` for each sample. A cell is a number, a text, true or false, or null for missing."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        strict=True,
+        use_attribute_docstrings=True,
+        json_schema_extra={
+            "examples": [
+                {
+                    "variables": ["TP53", "BRCA1"],
+                    "sample_ids": ["s1", "s2", "s3", "s4"],
+                    "values": [[1.2, 0.4], [1.1, None], [3.5, 0.6], [3.9, 0.5]],
+                    "annotations": {"class": ["normal", "normal", "tumor", "tumor"]},
+                }
+            ]
+        },
+    )
+
+    variables: Annotated[list[str], FailFast()]
+    """The name of each column of `values`."""
+    values: Annotated[list[_Cells], FailFast()]
+    sample_ids: Annotated[list[str | int], FailFast()] | None = None
+    annotations: dict[str, _Cells] = {}
+    """Columns that are not measurements, such as the outcome, each with a cell for every sample."""
+    name: str | None = None
+    reference: str | None = None
+    metadata: dict[str, JsonValue] | None = None

@@ -1,0 +1,103 @@
+"""How to read a file, and how large it may be. Light enough for the API to import at start-up."""
+
+import os
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator
+
+from rfselect.errors import LimitError
+
+Orientation = Literal["samples_in_rows", "samples_in_columns"]
+_Text = Annotated[str, Field(max_length=1_000)]
+_Texts = Annotated[list[_Text], Field(max_length=10_000)]
+
+
+class ReadOptions(BaseModel):
+    """What a file does not say about itself. Each field is a text, a number or a list of texts."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+    orientation: Orientation | None = None
+    """Whether each sample is a row or a column. By default the format, a sheet or a row of labels decides."""
+    id_column: _Text | None = None
+    """The column of sample ids or, with samples in columns, of variable names."""
+    annotations: _Texts = []
+    """Columns that are not measurements, and so are predictors only when an analysis includes them."""
+    missing: _Texts = []
+    """More texts that mean a missing value, such as `n.d.` or `-999`. `<*` stands for every `<0.01`."""
+    text_columns: _Texts = []
+    """Columns that hold categories, even though some or all of them look like numbers."""
+    worksheet: _Text | None = None
+    """The workbook's sheet to read, where several hold data."""
+    long: _Texts = []
+    """For a table with one measurement a row: its sample, variable and value columns, in that order."""
+    repeats: Literal["mean", "median", "sum", "first", "last"] | None = None
+    """How to combine the values of a pair that a long table repeats. By default such a pair is refused."""
+    normalize: Literal["none", "cpm"] | None = None
+    """`cpm` scales each sample to counts per million: the default for featureCounts, HTSeq and STAR."""
+    quantity: _Text | None = None
+    """MaxQuant's family of columns, such as `iBAQ`. By default `LFQ intensity`."""
+    samples_id_column: _Text | None = None
+    """The sample sheet's column of ids. By default the one that matches the data."""
+    delimiter: Literal["comma", "tab", "semicolon", "pipe", "space"] | None = None
+    """What separates cells, where the file leaves it open."""
+    decimal: Literal["point", "comma"] | None = None
+    """The decimal mark, where the numbers leave it open."""
+    header_line: PositiveInt | None = None
+    """The line that holds the column names, counted from 1, where the file leaves it open."""
+
+    @field_validator("long")
+    @classmethod
+    def _three_columns(cls, columns: list[str]) -> list[str]:
+        names = [name.strip() for name in columns[0].split(",")] if len(columns) == 1 else columns
+        if names and not len(names) == len(set(names)) == 3:
+            raise ValueError("name three different columns: sample, variable and value")
+        return names
+
+
+class Limits(BaseModel):
+    """The largest input that is read. Each has a setting: `max_cells` is `RFSELECT_MAX_CELLS`."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    max_bytes: PositiveInt = 16 << 30
+    """Bytes in a file as it is given."""
+    max_unpacked_bytes: PositiveInt = 16 << 30
+    """Bytes in a compressed file once it is unpacked."""
+    max_json_bytes: PositiveInt = 256 << 20
+    """Bytes in a JSON table, which is parsed whole."""
+    max_cells: PositiveInt = 600_000_000
+    """Rows times columns."""
+    max_workbook_cells: PositiveInt = 30_000_000
+    """Rows times columns of a worksheet, which is loaded whole."""
+    max_variables: PositiveInt = 2_000_000
+    """Variables."""
+    max_samples: PositiveInt = 2_000_000
+    """Samples."""
+    max_annotations: PositiveInt = 2_000
+    """Annotation columns, a sample sheet's included."""
+    max_texts: PositiveInt = 5_000_000
+    """Different texts among a table's cells."""
+    max_line_length: PositiveInt = 64 << 20
+    """Characters in a line."""
+    max_name_length: PositiveInt = 4_000
+    """Characters in a name, a sample id or a category."""
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        settings = {name: os.environ.get(f"RFSELECT_{name.upper()}") for name in cls.model_fields}
+        return cls.model_validate({name: value for name, value in settings.items() if value})
+
+    def check(self, limit: str, amount: int, what: str) -> None:
+        """Refuse an `amount` of `what` that is past the field named `limit`."""
+        most = getattr(self, limit)
+        if amount > most:
+            raise LimitError(
+                f"Too many {what}: at least {amount:,}, and the limit is {most:,}. "
+                f"The setting RFSELECT_{limit.upper()} raises it.",
+                "limit_exceeded",
+            )
+
+
+DEFAULT_OPTIONS = ReadOptions()
+DEFAULT_LIMITS = Limits()
