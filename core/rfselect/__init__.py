@@ -1,3 +1,39 @@
-"""Random-forest variable selection for omics data."""
+"""Random-forest variable selection for omics data. Start with `rfselect.select`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rfselect.data.dataset import Dataset as Dataset
+    from rfselect.data.reading import read_dataset as read_dataset
+    from rfselect.errors import Cancelled as Cancelled
+    from rfselect.errors import InputError as InputError
+    from rfselect.library import select as select
+    from rfselect.result import Result as Result
+    from rfselect.selector import ForestSelector as ForestSelector
+    from rfselect.spec import Analysis as Analysis
 
 __version__ = "0.1.0"
+
+# Imported on first use, so that the command line and the API start quickly.
+_HOMES = {
+    "Analysis": "spec",
+    "Cancelled": "errors",
+    "Dataset": "data.dataset",
+    "ForestSelector": "selector",
+    "InputError": "errors",
+    "Result": "result",
+    "read_dataset": "data.reading",
+    "select": "library",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rfselect' has no attribute {name!r}")
+    return getattr(import_module(f"rfselect.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

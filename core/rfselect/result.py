@@ -1,19 +1,23 @@
 """What a job found, with what is needed to repeat it."""
 
+import json
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, JsonValue
 
-from rfselect.arrays import Arrays
+from rfselect.arrays import Arrays, pack, unpack
 from rfselect.errors import Notice
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Json = dict[str, JsonValue]
+
+WHOLE_NUMBER_COLUMNS = frozenset({"rank", "cluster", "hits", "decided_in_round", "kept_until_size"})
 
 
 class LeftOut(BaseModel):
@@ -80,5 +84,29 @@ class Result:
 
         return pd.DataFrame(self.table).astype(dict.fromkeys(WHOLE_NUMBER_COLUMNS & set(self.table), "Int64"))
 
+    def to_bytes(self) -> bytes:
+        """The stored form: one archive of plain arrays, with all text as JSON."""
+        texts = {name: values.tolist() for name, values in self.table.items() if values.dtype == object}
+        header = {
+            "document": self.document.model_dump(mode="json"),
+            "columns": list(self.table),
+            "texts": texts,
+        }
+        arrays = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
+        arrays |= {
+            f"column.{at}": self.table[name] for at, name in enumerate(self.table) if name not in texts
+        }
+        return pack(arrays | {f"figure.{name}": values for name, values in self.figures.items()})
 
-WHOLE_NUMBER_COLUMNS = frozenset({"rank", "cluster", "hits", "decided_in_round", "kept_until_size"})
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "Result":
+        arrays = unpack(stored)
+        header = json.loads(arrays["header"].tobytes())
+        table = {
+            name: np.array(header["texts"][name], object)
+            if name in header["texts"]
+            else arrays[f"column.{at}"]
+            for at, name in enumerate(header["columns"])
+        }
+        figures = {key.removeprefix("figure."): arrays[key] for key in arrays if key.startswith("figure.")}
+        return cls(Document.model_validate(header["document"]), table, figures)

@@ -1,0 +1,1 @@
+"""The forest engine: exact splits on ranked columns, many candidate variables at a time."""

@@ -1,0 +1,104 @@
+"""How kernels are compiled, specialised and cached."""
+
+import hashlib
+import logging
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import overload
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+log = logging.getLogger("rfselect")
+
+# Kernels allocate nothing, so they can do without numba's reference counts, which are atomic and slow.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INTERNAL = {**_OPTIONS, "no_cpython_wrapper": True}
+_preparing = threading.Lock()
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that only other kernels call."""
+    return cast(Function, numba.njit(**_INTERNAL)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A kernel that is merged into its callers, since passing arrays and vectors costs more than it does."""
+    return cast(Function, numba.njit(forceinline=True, **_INTERNAL)(function))
+
+
+def by_first_type(implementations: dict[type, Function]) -> Function:
+    """One name for several kernels, chosen at compile time by the named tuple that comes first."""
+
+    @wraps(next(iter(implementations.values())))
+    def name(*arguments: Any) -> Any:
+        raise NotImplementedError("only kernels can call this")
+
+    @overload(name, jit_options={"forceinline": True, **_INTERNAL}, strict=False)  # type: ignore[untyped-decorator]
+    @wraps(name)
+    def choose(*arguments: Any) -> Any:
+        return implementations[arguments[0].instance_class]
+
+    return cast(Function, name)
+
+
+def entry_point(function: Function) -> Function:
+    """Compile a function that Python calls, once for each set of argument types, and keep it on disk."""
+    prepared: dict[object, Callable[..., Any]] = {}
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        key = _type_key(arguments)
+        if key not in prepared:
+            with _preparing:
+                if key not in prepared:
+                    prepared[key] = _prepare(function, tuple(map(numba.typeof, arguments)))
+        return prepared[key](*arguments)
+
+    return cast(Function, call)
+
+
+def _type_key(value: Any) -> object:
+    """Tells apart what `numba.typeof` does, at a tenth of its cost."""
+    if isinstance(value, tuple):
+        return type(value), *map(_type_key, value)
+    if hasattr(value, "flags"):
+        flags = value.flags
+        return value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable
+    return type(value)
+
+
+def _prepare(function: Callable[..., Any], signature: tuple[Any, ...]) -> Callable[..., Any]:
+    # A folder per signature: processes that compile at once would race for the slots of a shared index.
+    folder = _cache_folder() / f"{function.__name__}-{_digest(repr(signature).encode())}"
+    if not any(folder.glob("*/*.nbc")):
+        log.info("Compiling %s for this kind of data. This happens once.", function.__name__)
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        with suppress(OSError):  # Without a writable cache, each process compiles for itself.
+            folder.mkdir(parents=True, exist_ok=True)
+            if os.access(folder, os.W_OK):
+                dispatcher.enable_caching()
+    finally:
+        numba.config.CACHE_DIR = users_folder
+    return cast(Callable[..., Any], dispatcher.compile(signature))
+
+
+@cache
+def _cache_folder() -> Path:
+    """Named after all kernel sources, because numba does not notice a change in a callee's file."""
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    root = Path(os.environ.get("RFSELECT_CACHE_DIR") or user_cache_path("rfselect"))
+    return root / f"kernels-{_digest(sources + numba.__version__.encode())}"
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]

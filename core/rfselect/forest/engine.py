@@ -1,0 +1,183 @@
+"""Growing a forest batch by batch and keeping only sums, so that memory does not grow with the trees."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from rfselect.arrays import Arrays
+from rfselect.data.dataset import Floats, Ints
+from rfselect.forest import losses, shadows
+from rfselect.forest.conditioning import Conditioning, log_p_values_against, new_testing
+from rfselect.forest.encoding import encode
+from rfselect.forest.grower import Grower, bagging_for
+from rfselect.forest.permuting import Permuting, add_permutation_losses
+from rfselect.forest.records import Array, Columns, Trees
+from rfselect.forest.request import FEWEST_RIVALS, Request, add_sums
+from rfselect.forest.routing import add_votes
+from rfselect.forest.settings import mtry_for, pools_for
+from rfselect.parts import Control
+from rfselect.problem.problem import Problem
+from rfselect.spec import Forest
+from rfselect.threads import ordered_map
+
+_BATCH_SECONDS = 0.004
+_BATCH_SECONDS_PER_COLUMN = 5e-8
+"""Each batch clears and adds a number per column, which must stay a small share of its work."""
+_MOST_COLUMNS_REMEMBERED = 4096
+_NULL_OUTCOME, _SHADOWS, _CORRECTION, _HALVES, _TREES = range(5)
+
+
+class Engine:
+    """Grows the forests of one analysis."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        forest: Forest,
+        seed: int,
+        threshold: float | None,
+        predicts: bool,
+        control: Control,
+    ) -> None:
+        """`threshold` is conditional importance's. `predicts` says whether any forest meets unseen samples."""
+        self.problem, self.forest, self.seed = problem, forest, seed
+        self.log_alpha = math.log1p(-(threshold or 0.0))
+        self.columns = encode(problem, predicts or forest.kind == "cforest", seed, control)
+
+    def sums(self, request: Request, trees: range, control: Control) -> Arrays:
+        """What these trees of the forest add up to."""
+        columns = self._columns_for(request)
+        growers = self.growers(request, columns)
+        remembered = len(columns.ranks) if len(columns.ranks) <= _MOST_COLUMNS_REMEMBERED else 0
+        conditional = request.importance == "conditional_permutation"
+        known = np.zeros((remembered, remembered), np.uint8) if conditional else None
+
+        def run_batch(numbers: range) -> Arrays:
+            sums: Arrays = {}
+            for grower in growers:
+                add_sums(sums, self._batch_sums(request, grower, numbers, known))
+            return sums
+
+        seconds = max(_BATCH_SECONDS, _BATCH_SECONDS_PER_COLUMN * len(columns.ranks))
+        count = math.ceil(len(trees) * request.tree_seconds(self.forest, self.problem) / seconds)
+        size = math.ceil(len(trees) / count)
+        batches = [trees[start : start + size] for start in range(0, len(trees), size)]
+        total: Arrays = {}
+        for done, sums in enumerate(ordered_map(run_batch, batches, control.threads), 1):
+            add_sums(total, sums)
+            control.on_progress(done / len(batches))
+        if request.importance == "corrected_impurity":
+            total["importance"] = np.subtract(*total["importance"].reshape(2, -1))
+        if len(growers) > 1:
+            total["importance"] /= len(growers)
+        return total
+
+    def growers(self, request: Request, columns: Columns) -> list[Grower]:
+        """One, or for hold-out importance one for each half of the subjects."""
+        halves: list[Ints | None] = [None]
+        if request.importance == "holdout_permutation":
+            order = np.random.default_rng(self._seed(request, _HALVES)).permutation(
+                self.problem.design.n_subjects
+            )
+            order = order[np.argsort(pools_for(self.forest, self.problem)[order], kind="stable")]
+            halves = [order[0::2], order[1::2]]
+        mtry = mtry_for(self.forest, request.width(self.problem))
+        return [
+            Grower(
+                self.forest, self.problem, columns, bagging_for(self.forest, self.problem, half), mtry,
+                self._seed(request, _TREES + index),
+            )
+            for index, half in enumerate(halves)
+        ]  # fmt: skip
+
+    def associated(self, column: int, others: Ints) -> Ints:
+        """Those of `others` that conditional importance conditions `column` on, the most associated first."""
+        log_p = np.empty(len(others))
+        log_p_values_against(self.columns, column, others, new_testing(self.problem.n), log_p)
+        order = np.argsort(log_p, kind="stable")
+        return others[order[(log_p[order] < self.log_alpha) & (others[order] != column)]]
+
+    @cached_property
+    def loss(self) -> losses.Loss:
+        outcome = self.problem.outcome
+        weight: Floats = np.ones(self.problem.n)
+        if self.forest.balance:
+            weight = 1 / outcome.class_sizes[outcome.y.astype(np.int64)]
+        measure = {
+            "classification": losses.MISCLASSIFICATION,
+            "regression": losses.SQUARED_ERROR,
+            "survival": losses.DISCORDANCE,
+        }[outcome.task]
+        return losses.Loss(measure, outcome.y, outcome.event.view(np.uint8), weight)
+
+    @cached_property
+    def _exchange(self) -> shadows.Exchange:
+        return shadows.exchange_of(self.problem.design)
+
+    def _seed(self, request: Request, purpose: int) -> np.uint64:
+        sequence = np.random.SeedSequence(self.seed, spawn_key=(*request.stream, purpose))
+        return np.uint64(sequence.generate_state(1, np.uint64)[0])
+
+    def _columns_for(self, request: Request) -> Columns:
+        columns = self.columns if request.kept is None else shadows.subset(self.columns, request.kept)
+        if request.null_outcome:
+            columns = shadows.permuted(columns, self._exchange, self._seed(request, _NULL_OUTCOME))
+        if request.shadows or request.rivals:
+            fewest = FEWEST_RIVALS if request.rivals else 1
+            columns = shadows.with_shadows(
+                columns, self._exchange, self._seed(request, _SHADOWS), request.shadows, fewest
+            )
+        if request.importance == "corrected_impurity":
+            columns = shadows.with_shadows(columns, self._exchange, self._seed(request, _CORRECTION), True)
+        if not (request.votes or request.permutes or self.forest.kind == "cforest"):
+            columns = columns._replace(values=columns.values[:0])
+        return columns
+
+    def _batch_sums(self, request: Request, grower: Grower, numbers: range, known: Array | None) -> Arrays:
+        trees, gains = grower.grow(numbers)
+        sums: Arrays = {}
+        if request.importance == "holdout_permutation":
+            trees.drawn[:, np.isin(grower.bagging.unit_of, grower.bagging.members)] = 1
+        if request.permutes:
+            sums["importance"], sums["squares"] = self._permutation_losses(
+                grower, trees, numbers.start, known
+            )
+            sums["gains"] = gains
+        elif request.importance is not None:
+            sums["importance"] = gains
+        if request.votes:
+            samples, classes = self.problem.n, len(self.problem.outcome.classes)
+            sums["votes"] = np.zeros((samples, classes or 2))
+            scratch = np.empty(samples, np.uint32), np.empty(samples)
+            add_votes(grower.columns.ranks, trees, classes > 0, *scratch, sums["votes"])
+        return sums
+
+    def _permutation_losses(
+        self, grower: Grower, trees: Trees, first_tree: int, known: Array | None
+    ) -> Floats:
+        width, samples = grower.columns.ranks.shape
+        most_nodes = int(np.diff(trees.roots).max())
+        work = Permuting(
+            stream=np.empty(1, np.uint64),
+            samples=np.empty(samples, np.uint32),
+            predicted=np.empty(samples),
+            donors=np.empty(samples, np.uint32),
+            moved=np.empty(samples, np.uint32),
+            moved_from=np.empty(samples),
+            done_for=np.empty(samples, np.int32),
+            used=np.empty(most_nodes, np.int32),
+            first_node=np.full(width, -1, np.int32),
+            next_node=np.empty(most_nodes, np.int32),
+        )
+        conditioning = None
+        if known is not None:
+            marks = np.empty((min(width, most_nodes // 2 + 1), samples), np.int64)
+            conditioning = Conditioning(
+                self.log_alpha, known, marks, np.empty(samples, np.int64), new_testing(samples)
+            )
+        totals = np.zeros((2, width))
+        add_permutation_losses(
+            grower.columns, trees, self.loss, conditioning, grower.seed, first_tree, work, totals
+        )
+        return totals

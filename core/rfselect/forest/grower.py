@@ -1,0 +1,139 @@
+"""Setting the growth kernel up for one forest: its criterion, its keys and its memory."""
+
+import numpy as np
+
+from rfselect.forest import criteria
+from rfselect.forest.bagging import Bagging
+from rfselect.forest.growth import grow_trees
+from rfselect.forest.kinds import Cart, Conditional
+from rfselect.forest.lanes import VECTOR_BYTES
+from rfselect.forest.records import (
+    CATEGORICAL,
+    MAX_WEIGHT,
+    NODE,
+    WEIGHT_BITS,
+    Array,
+    Columns,
+    Limits,
+    Trees,
+    Workspace,
+)
+from rfselect.forest.settings import draws_for, min_node_size_for, pools_for
+from rfselect.forest.sorting import RUN
+from rfselect.problem.outcome import Outcome
+from rfselect.problem.problem import Problem
+from rfselect.spec import Forest
+
+_RESIDUAL_BITS = 20
+"""The least precision of a regression residual, relative to the largest in its node."""
+
+
+def bagging_for(forest: Forest, problem: Problem, subjects: Array | None = None) -> Bagging:
+    """`subjects` limits the draw to some of them."""
+    pools = pools_for(forest, problem)
+    members = np.arange(len(pools)) if subjects is None else subjects
+    members = members[np.argsort(pools[members], kind="stable")]
+    sizes = np.bincount(pools[members])
+    return Bagging(
+        problem.design.subjects.astype(np.uint32),
+        members.astype(np.uint32),
+        np.concatenate([[0], np.cumsum(sizes)]),
+        np.full(len(sizes), draws_for(forest, int(sizes.min()))),
+        bool(forest.replace),
+    )
+
+
+class Grower:
+    """Grows any range of one forest's trees, on any thread."""
+
+    def __init__(
+        self, forest: Forest, problem: Problem, columns: Columns, bagging: Bagging, mtry: int, seed: np.uint64
+    ) -> None:
+        self.columns, self.bagging, self.seed = columns, bagging, seed
+        outcome, conditional = problem.outcome, forest.kind == "cforest"
+        self.kind = (
+            Conditional(False, len(outcome.classes) > 2) if conditional else Cart(len(columns.values) > 0)
+        )
+        self.criterion, self.channels, code_bits = _criterion(outcome, conditional)
+        heaviest = int(bagging.draws.sum() * np.bincount(bagging.unit_of).max())
+        self.entries = min(heaviest, problem.n + heaviest // MAX_WEIGHT)
+        self.levels = int(columns.ranks.max()) + 1
+        rank_bits = self.levels.bit_length()
+        needed = max(rank_bits + code_bits + WEIGHT_BITS, heaviest.bit_length() + 1)
+        key_bits = next(bits for bits in (16, 32, 64) if bits >= needed)
+        self.key_type = np.dtype(f"uint{key_bits}")
+        self.limits = Limits(
+            mtry,
+            min_node_size_for(forest, problem.n),
+            forest.min_leaf_size or 1,
+            forest.max_depth or problem.n,
+            # Lanes are read as 32-bit numbers, so a longer payload is of no use.
+            min(key_bits - rank_bits, 32),
+            not columns.traits.any(),
+        )
+        # Each split lists the levels of its lighter side, and a sample is on that side at most log2 times.
+        has_categories = (columns.traits & CATEGORICAL).any()
+        self.listed_levels = self.entries * heaviest.bit_length() if has_categories else 0
+
+    def grow(self, numbers: range) -> tuple[Trees, Array]:
+        """The trees with these numbers, and their summed gain in each column."""
+        count, (width, samples) = len(numbers), self.columns.ranks.shape
+        trees = Trees(
+            np.empty(2 * self.entries * count, NODE),
+            np.empty(count + 1, np.int64),
+            np.empty(self.listed_levels * count, np.int64),
+            np.empty((count, samples), np.uint32),
+        )
+        gains = np.zeros(width)
+        grow_trees(
+            self.kind, self.criterion, self.columns, self.bagging, self.limits, self.seed, numbers.start, trees,
+            self._workspace(), gains,
+        )  # fmt: skip
+        return trees, gains
+
+    def _workspace(self) -> Workspace:
+        width, samples = self.columns.ranks.shape
+        lanes, rows = VECTOR_BYTES // self.key_type.itemsize, self.entries + RUN
+        return Workspace(
+            stream=np.empty(1, np.uint64),
+            samples=np.empty(rows, np.uint32),
+            weights=np.empty(rows, np.uint8),
+            spill=np.empty(max(rows, samples), np.int64),
+            units=np.empty(samples, np.uint32),
+            payload=np.empty(rows, self.key_type),
+            block=_aligned(rows, lanes, self.key_type),
+            picked=np.zeros(lanes, np.uint32),
+            last_drawn_at=np.zeros(width, np.uint32),
+            channels=np.empty((self.channels, 3), np.float32),
+            tallies=_aligned(self.channels, lanes, np.dtype(np.float32)),
+            response=self.criterion.y.copy(),
+            level_sums=np.zeros((self.levels, 3)),
+            level_keys=np.empty(self.levels + 1, np.int64),
+            level_places=np.empty(self.levels, np.uint32),
+        )
+
+
+def _criterion(outcome: Outcome, conditional: bool) -> tuple[criteria.Criterion, int, int]:
+    """With the most channels that a node can have, and the bits that its code needs in a key."""
+    classes = len(outcome.classes)
+    if classes == 2:
+        return criteria.TwoClasses(outcome.y), 1, 1
+    if classes:
+        return criteria.Classes(outcome.y, conditional), classes, (classes - 1).bit_length()
+    if outcome.task == "regression" or conditional:
+        return criteria.Numbers(outcome.scores), 1, _RESIDUAL_BITS
+    times = np.unique(outcome.y[outcome.event])
+    later = (len(times) - np.searchsorted(times, outcome.y)).astype(np.float64)
+    return (
+        criteria.Times(outcome.y, outcome.event.view(np.uint8), later),
+        len(times),
+        (2 * len(times) + 1).bit_length(),
+    )
+
+
+def _aligned(rows: int, lanes: int, kind: np.dtype[np.generic]) -> Array:
+    """A vector that straddles two cache lines takes twice as long to load."""
+    size = rows * lanes * kind.itemsize
+    memory = np.zeros(size + VECTOR_BYTES, np.uint8)
+    start = -memory.ctypes.data % VECTOR_BYTES
+    return memory[start : start + size].view(kind).reshape(rows, lanes)

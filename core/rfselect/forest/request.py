@@ -1,0 +1,66 @@
+"""What a method asks of one forest, and what its sums mean. Planning uses this, so it needs no compiler."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rfselect.arrays import Arrays
+from rfselect.data.dataset import Floats, Ints
+from rfselect.forest.settings import mtry_for, tree_seconds
+from rfselect.problem.problem import Problem
+from rfselect.spec import Forest, ImportanceName
+
+FEWEST_RIVALS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    stream: tuple[int, ...]
+    """With the job's seed, this names the forest's random numbers."""
+    trees: int
+    importance: ImportanceName | None
+    votes: bool = False
+    """Collect out-of-bag predictions."""
+    kept: Ints | None = None
+    """Use only these predictors."""
+    null_outcome: bool = False
+    shadows: bool = False
+    """Add a shadow of each predictor, all under one permutation. Their importances follow the predictors'."""
+    rivals: bool = False
+    """Likewise, but each under its own permutation, and at least `FEWEST_RIVALS` of them."""
+
+    @property
+    def permutes(self) -> bool:
+        return self.importance is not None and self.importance.endswith("permutation")
+
+    def width(self, problem: Problem) -> int:
+        """The columns that get an importance, and that mtry is resolved from."""
+        count = problem.p if self.kept is None else len(self.kept)
+        return count * (1 + self.shadows + self.rivals * -(-FEWEST_RIVALS // count))
+
+    def tree_seconds(self, forest: Forest, problem: Problem) -> float:
+        seconds = tree_seconds(
+            forest, problem, mtry_for(forest, self.width(problem)), self.votes or self.permutes
+        )
+        return seconds * (4 if self.importance == "conditional_permutation" else 1)
+
+    def seconds(self, forest: Forest, problem: Problem) -> float:
+        return 2e-4 + 1e-9 * problem.n * self.width(problem) + self.trees * self.tree_seconds(forest, problem)
+
+    def importances(self, sums: Arrays) -> Floats:
+        """From the sums over all of the forest's trees."""
+        mean: Floats = sums["importance"] / self.trees
+        if self.importance != "scaled_permutation":
+            return mean
+        error = np.sqrt(np.maximum(sums["squares"] / self.trees - mean**2, 0) / self.trees)
+        return np.divide(
+            mean, error, out=np.zeros_like(mean), where=error > 1e-7 * np.abs(mean) / self.trees**0.5
+        )
+
+
+def add_sums(total: Arrays, more: Arrays) -> None:
+    for name, values in more.items():
+        if name in total:
+            total[name] += values
+        else:
+            total[name] = values

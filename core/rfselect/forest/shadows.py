@@ -1,0 +1,93 @@
+"""Permuted copies of columns, which are unrelated to the outcome but respect batches and subjects."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rfselect.data.dataset import Ints
+from rfselect.forest.compiling import entry_point, inlined
+from rfselect.forest.records import Array, Columns
+from rfselect.forest.streams import below, start_stream
+from rfselect.problem.design import Design
+
+
+class Exchange(NamedTuple):
+    """Units, which are samples or whole subjects, and the blocks within which they can trade places."""
+
+    samples: Array
+    """Unit after unit, block after block."""
+    unit_starts: Array
+    block_starts: Array
+
+
+def exchange_of(design: Design) -> Exchange:
+    units = design.subjects if design.moves_subjects else np.arange(len(design.blocks))
+    samples = np.lexsort((design.strata, units, design.blocks))
+    unit_starts = np.flatnonzero(np.diff(units[samples], prepend=-1, append=-1))
+    block_starts = np.flatnonzero(np.diff(design.blocks[samples[unit_starts[:-1]]], prepend=-1, append=-1))
+    return Exchange(*(part.astype(np.uint32) for part in (samples, unit_starts, block_starts)))
+
+
+def subset(columns: Columns, kept: Ints) -> Columns:
+    return Columns(columns.ranks[kept], columns.traits[kept], columns.source[kept], columns.values)
+
+
+def permuted(columns: Columns, exchange: Exchange, seed: np.uint64) -> Columns:
+    """Every column under one permutation, which is the same as permuting the outcome."""
+    ranks = np.empty_like(columns.ranks)
+    _fill(columns.ranks, exchange, seed, True, ranks)
+    return columns._replace(ranks=ranks)
+
+
+def with_shadows(
+    columns: Columns, exchange: Exchange, seed: np.uint64, together: bool, fewest: int = 1
+) -> Columns:
+    """The columns and then their shadows, repeated until there are `fewest`.
+
+    With `together`, all shadows share one permutation, and so keep their correlations.
+    """
+    count = len(columns.ranks)
+    copies = 1 + -(-fewest // count)
+    ranks = np.empty((copies * count, columns.ranks.shape[1]), columns.ranks.dtype)
+    ranks[:count] = columns.ranks
+    _fill(columns.ranks, exchange, seed, together, ranks[count:])
+    return Columns(ranks, np.tile(columns.traits, copies), np.tile(columns.source, copies), columns.values)
+
+
+def _fill(ranks: Array, exchange: Exchange, seed: np.uint64, together: bool, shadows: Array) -> None:
+    units, donors = np.empty((2, len(exchange.samples)), np.uint32)
+    _write_shadows(ranks, exchange, seed, together, np.empty(1, np.uint64), units, donors, shadows)
+
+
+@entry_point
+def _write_shadows(
+    ranks: Array, exchange: Exchange, seed: np.uint64, together: bool, stream: Array, units: Array, donors: Array,
+    shadows: Array,
+) -> None:  # fmt: skip
+    for column in range(len(shadows)):
+        if column == 0 or not together:
+            start_stream(stream, seed, column)
+            _draw_donors(exchange, stream, units, donors)
+        own, shadow = ranks[column % len(ranks)], shadows[column]
+        for sample in range(len(donors)):
+            shadow[sample] = own[donors[sample]]
+
+
+@inlined
+def _draw_donors(exchange: Exchange, stream: Array, units: Array, donors: Array) -> None:
+    samples, starts = exchange.samples, exchange.unit_starts
+    for block in range(len(exchange.block_starts) - 1):
+        first = exchange.block_starts[block]
+        for unit in range(first, exchange.block_starts[block + 1]):
+            other = np.uint32(first + below(stream, unit - first + 1))
+            units[unit] = units[other]
+            units[other] = unit
+    if len(starts) > len(samples):
+        for unit in range(len(samples)):
+            donors[samples[unit]] = samples[units[unit]]
+        return
+    for unit in range(len(starts) - 1):
+        # A smaller donor's samples are used again in turn, which errs on the side of a wider null.
+        first, size = starts[units[unit]], starts[units[unit] + 1] - starts[units[unit]]
+        for at in range(starts[unit], starts[unit + 1]):
+            donors[samples[at]] = samples[first + np.int64(at - starts[unit]) % np.int64(size)]

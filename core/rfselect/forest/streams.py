@@ -1,0 +1,33 @@
+"""Random streams for kernels (SplitMix64). A stream is an array holding one unsigned 64-bit state."""
+
+import numpy as np
+
+from rfselect.forest.compiling import inlined
+from rfselect.forest.records import Array
+
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+
+
+@inlined
+def mix(value: np.uint64) -> np.uint64:
+    value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return value ^ (value >> np.uint64(31))
+
+
+@inlined
+def start_stream(stream: Array, seed: np.uint64, tree: int) -> None:
+    """A tree's stream depends on nothing but its forest's seed and its number."""
+    stream[0] = mix(seed + mix(np.uint64(tree + 1) * _STEP))
+
+
+@inlined
+def next_bits(stream: Array) -> np.uint64:
+    stream[0] += _STEP
+    return mix(stream[0])
+
+
+@inlined
+def below(stream: Array, bound: int) -> np.uint32:
+    """Uniform on 0 to `bound` - 1."""
+    return np.uint32(((next_bits(stream) >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))

@@ -1,0 +1,82 @@
+"""From a method's findings to the result: the document, the variables table and the numbers for plots."""
+
+import numpy as np
+
+from rfselect.arrays import Arrays
+from rfselect.data.dataset import Ints
+from rfselect.forest.engine import Engine
+from rfselect.forest.records import Array
+from rfselect.methods.effects import clusters, effect_columns
+from rfselect.methods.findings import Findings
+from rfselect.parts import Control
+from rfselect.problem.problem import Problem
+from rfselect.provenance import describe_run
+from rfselect.result import Document, Result
+from rfselect.spec import Analysis
+
+_FEWEST_SHOWN, _MOST_SHOWN, _MOST_SAMPLES_SHOWN = 12, 200, 500
+
+
+def assemble(findings: Findings, spec: Analysis, engine: Engine, control: Control) -> Result:
+    problem = engine.problem
+    order = np.argsort(-findings.importance, kind="stable")
+    rank = np.empty(problem.p)
+    rank[order] = np.arange(1, problem.p + 1)
+    selected = np.zeros(problem.p, bool) if findings.selected is None else findings.selected
+    chosen, unknown = order[selected[order]], np.full(problem.p, np.nan)
+    decision = np.full(problem.p, None if findings.selected is None else "rejected", object)
+    decision[selected] = "confirmed"
+    if findings.tentative is not None:
+        decision[findings.tentative] = "tentative"
+    columns = {
+        "importance": findings.importance,
+        "rank": rank,
+        "selected": selected,
+        "decision": decision,
+        "p_value": unknown if findings.p_value is None else findings.p_value,
+        "q_value": unknown if findings.q_value is None else findings.q_value,
+        **findings.columns,
+        **effect_columns(problem, engine.columns, spec.classes[0] if spec.classes else None, control),
+        "cluster": clusters(engine.columns, chosen),
+    }
+    rows = np.searchsorted(problem.predictors.listed, problem.columns)
+    table = {"name": np.array(problem.predictors.candidates.names, object)[problem.predictors.listed]}
+    table |= {name: _spread(values, rows, len(table["name"])) for name, values in columns.items()}
+    table["decision"][np.isnan(table["rank"])] = "excluded"
+    shown = np.concatenate([chosen, order[~selected[order]]])[
+        : min(max(len(chosen), _FEWEST_SHOWN), _MOST_SHOWN)
+    ]
+    figures = findings.figures | _shown_values(problem, shown) | {"shown_rows": rows[shown]}
+    if "history_rows" in figures:
+        figures["history_rows"] = rows[figures["history_rows"]]
+    document = Document(
+        kind="selection",
+        selected=table["name"][rows[chosen]].tolist(),
+        warnings=findings.warnings,
+        summary=findings.summary,
+        run=describe_run(spec, control, problem),
+    )
+    return Result(document, table, figures)
+
+
+def _spread(values: Array, rows: Ints, length: int) -> Array:
+    """Into table order, with null in the rows of excluded variables."""
+    column = np.full(length, {"f": np.nan, "b": False, "O": None}[values.dtype.kind], values.dtype)
+    column[rows] = values
+    return column
+
+
+def _shown_values(problem: Problem, shown: Ints) -> Arrays:
+    """The leading variables' values, with the outcome of each sample."""
+    samples = np.unique(
+        np.linspace(0, problem.n - 1, min(problem.n, _MOST_SAMPLES_SHOWN)).round().astype(np.int64)
+    )
+    predictors, columns = problem.predictors, problem.columns[shown]
+    return {
+        "shown_values": predictors.candidates.read(columns, problem.rows[samples]),
+        "shown_categorical": predictors.categorical[columns],
+        "shown_outcome": problem.outcome.y[samples],
+        "shown_event": problem.outcome.event[samples],
+        "classes": np.array(problem.outcome.classes, np.str_),
+        "class_sizes": problem.outcome.class_sizes if problem.outcome.classes else np.zeros(0, np.int64),
+    }

@@ -1,0 +1,64 @@
+"""Which forest, importance, method and task go together. Checks, messages and the docs follow from this."""
+
+from typing import NamedTuple, get_args
+
+from rfselect.errors import InputError
+from rfselect.spec import ForestKind, ImportanceName, MethodName, Task
+
+_ANY_TASK: tuple[Task, ...] = get_args(Task)
+_ANY_KIND: tuple[ForestKind, ...] = get_args(ForestKind)
+
+
+class Rule(NamedTuple):
+    importances: tuple[ImportanceName, ...]
+    """The first one that the forest offers is the default."""
+    tasks: tuple[Task, ...] = _ANY_TASK
+
+
+FORESTS: dict[ImportanceName, tuple[ForestKind, ...]] = {
+    "corrected_impurity": ("cart",),
+    "impurity": ("cart",),
+    "permutation": _ANY_KIND,
+    "scaled_permutation": _ANY_KIND,
+    "holdout_permutation": _ANY_KIND,
+    "conditional_permutation": _ANY_KIND,
+}
+
+METHODS: dict[MethodName, Rule] = {
+    "calibrated": Rule(("impurity",)),
+    "vita": Rule(("corrected_impurity", "holdout_permutation")),
+    "boruta": Rule(("corrected_impurity", "permutation", "scaled_permutation", "impurity")),
+    "altmann": Rule(("permutation", "conditional_permutation", "corrected_impurity", "impurity")),
+    "backward_elimination": Rule(("permutation",), ("classification",)),
+    "breiman_cutler": Rule(("scaled_permutation",), ("classification", "regression")),
+    "ranking": Rule(tuple(FORESTS)),
+}
+
+
+def importances_for(method: MethodName, kind: ForestKind) -> list[ImportanceName]:
+    return [name for name in METHODS[method].importances if kind in FORESTS[name]]
+
+
+def choose_importance(
+    method: MethodName, kind: ForestKind, task: Task, asked: ImportanceName | None
+) -> ImportanceName:
+    """The importance to use, or a refusal that names what would work."""
+    if task not in METHODS[method].tasks:
+        others = [name for name, rule in METHODS.items() if task in rule.tasks]
+        raise InputError(f"{method} does not apply to {task}. Use {_either(others)}.", "invalid_combination")
+    valid = importances_for(method, kind)
+    if not valid:
+        others = [name for name in METHODS if importances_for(name, kind)]
+        raise InputError(
+            f"{method} does not run on {kind} forests. Use {_either(others)}.", "invalid_combination"
+        )
+    if asked is not None and asked not in valid:
+        raise InputError(
+            f"{asked} importance is not valid for {method} on {kind} forests. Use {_either(valid)}.",
+            "invalid_combination",
+        )
+    return asked or valid[0]
+
+
+def _either(names: list[MethodName] | list[ImportanceName]) -> str:
+    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,0 +1,71 @@
+"""Cutting a list of forests into parts of even cost, and adding the parts up again."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from rfselect.arrays import Arrays
+from rfselect.forest.request import Request, add_sums
+from rfselect.parts import PART_SECONDS, Control
+from rfselect.problem.problem import Problem
+from rfselect.spec import Forest
+
+if TYPE_CHECKING:
+    from rfselect.forest.engine import Engine
+
+_MOST_PART_NUMBERS = 4_000_000
+"""Keeps what a part stores to tens of megabytes."""
+
+
+class _Piece(NamedTuple):
+    request: int
+    trees: range
+    seconds: float
+
+
+class Workload:
+    def __init__(self, requests: Sequence[Request], forest: Forest, problem: Problem) -> None:
+        self.requests = requests
+        self.parts: list[list[_Piece]] = []
+        self.seconds, filled = 0.0, math.inf
+        costs: dict[object, float] = {}
+        for index, request in enumerate(requests):
+            # Permutation tests ask for the same forest many thousands of times.
+            shape = request.trees, request.importance, request.votes, request.width(problem)
+            if shape not in costs:
+                costs[shape] = request.seconds(forest, problem)
+            self.seconds += costs[shape]
+            size = math.ceil(request.trees / math.ceil(costs[shape] / PART_SECONDS))
+            for start in range(0, request.trees, size):
+                trees = range(start, min(start + size, request.trees))
+                piece = _Piece(index, trees, costs[shape] * len(trees) / request.trees)
+                share = max(piece.seconds / PART_SECONDS, shape[-1] / _MOST_PART_NUMBERS)
+                if filled + share > 1:
+                    self.parts.append([])
+                    filled = 0
+                self.parts[-1].append(piece)
+                filled += share
+
+    def run(self, part: int, engine: "Engine", control: Control) -> Arrays:
+        output: Arrays = {}
+        done, whole = 0.0, sum(piece.seconds for piece in self.parts[part])
+        for piece in self.parts[part]:
+            span = control.span(done / whole, (done + piece.seconds) / whole)
+            sums = engine.sums(self.requests[piece.request], piece.trees, span)
+            output |= {f"{piece.request}.{name}": values for name, values in sums.items()}
+            done += piece.seconds
+        return output
+
+    def collect(self, outputs: Iterable[Arrays]) -> Iterator[Arrays]:
+        """Each forest's sums, in the order asked for."""
+        total: Arrays = {}
+        for pieces, output in zip(self.parts, outputs, strict=True):
+            by_request: dict[int, Arrays] = {piece.request: {} for piece in pieces}
+            for key, values in output.items():
+                request, name = key.split(".")
+                by_request[int(request)][name] = values
+            for piece in pieces:
+                add_sums(total, by_request[piece.request])
+                if piece.trees.stop == self.requests[piece.request].trees:
+                    yield total
+                    total = {}

@@ -1,0 +1,194 @@
+"""The outcome: its task, its values, and which samples have one."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from rfselect.data.dataset import Column, Dataset, Flags, Floats, Ints
+from rfselect.errors import InputError, Notice, listing
+from rfselect.spec import Analysis, Survival, Task
+
+_MOST_AMBIGUOUS_VALUES = 10
+_LARGEST_OUTCOME = 1e50
+_PLAIN_EVENT_CODES = ({"0", "1"}, {"false", "true"})
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    task: Task
+    y: Floats
+    """A position in `classes`, a number, or a time."""
+    event: Flags
+    """Read only for survival."""
+    classes: list[str] = field(default_factory=list)
+
+    def of(self, rows: Ints) -> "Outcome":
+        return replace(self, y=self.y[rows], event=self.event[rows])
+
+    @cached_property
+    def labels(self) -> Ints:
+        """Equal where two samples' outcomes are, and in the order that the engine wants them."""
+        return np.unique(2 * np.unique(self.y, return_inverse=True)[1] + ~self.event, return_inverse=True)[1]
+
+    @cached_property
+    def class_sizes(self) -> Ints:
+        return np.bincount(self.y.astype(np.int64), minlength=len(self.classes))
+
+    @cached_property
+    def scores(self) -> Floats:
+        """The outcome as one number. For survival the log-rank score, which is high for early events."""
+        if self.task != "survival":
+            return self.y
+        at, tied = np.unique(self.y, return_inverse=True, return_counts=True)[1:]
+        hazard = np.bincount(at, self.event) / np.cumsum(tied[::-1])[::-1]
+        scores: Floats = self.event - np.cumsum(hazard)[at]
+        return scores
+
+
+def outcome_columns(spec: Analysis) -> list[str]:
+    return [spec.outcome] if isinstance(spec.outcome, str) else [spec.outcome.time, spec.outcome.event]
+
+
+def read_outcome(
+    dataset: Dataset, spec: Analysis, rows: Ints, warnings: list[Notice]
+) -> tuple[Outcome, dict[str, Flags]]:
+    """The outcome of `rows`, and by reason those of them that must be left out."""
+    columns = [dataset.column(name, "outcome") for name in outcome_columns(spec)]
+    columns = [Column(column.values[rows], column.levels) for column in columns]
+    unknown = np.isnan([column.values for column in columns]).any(axis=0)
+    if unknown.all():
+        raise InputError(
+            f"No sample has a value for the outcome {listing(outcome_columns(spec))}.", "no_outcome"
+        )
+    if np.isinf(columns[0].values).any():
+        raise InputError(
+            f"The outcome {outcome_columns(spec)[0]!r} holds an infinite value.", "infinite_value"
+        )
+    task = _task(spec, columns[0])
+    if spec.classes is not None and task != "classification":
+        raise InputError(
+            f"classes applies to classification, but the task is {task}.", "contradictory_options"
+        )
+    left_out = {"no outcome": unknown}
+    no_events = np.zeros(len(rows), bool)
+    if task == "classification":
+        y, classes = _classes(columns[0], spec, warnings)
+        left_out["not in classes"] = np.isnan(y) & ~unknown
+        return Outcome(task, y, no_events, classes), left_out
+    y = _numbers(columns[0], outcome_columns(spec)[0], task)
+    event = _events(columns[1], spec.outcome) if isinstance(spec.outcome, Survival) else no_events
+    return Outcome(task, y, event), left_out
+
+
+def check_outcome(outcome: Outcome, warnings: list[Notice]) -> None:
+    """Refuse an outcome that, on the samples that remain, no forest can learn."""
+    if outcome.task == "survival" and not outcome.event.any():
+        raise InputError("No sample has an event, so there is nothing to explain.", "no_events")
+    if outcome.labels.max() == 0:
+        held = f"one class, {outcome.classes[int(outcome.y[0])]!r}" if outcome.classes else "one value"
+        code = "one_class" if outcome.classes else "constant_outcome"
+        raise InputError(f"The outcome has only {held}. At least two are needed.", code)
+    if not outcome.classes:
+        return
+    sizes = dict(zip(outcome.classes, outcome.class_sizes, strict=True))
+    if empty := [label for label, size in sizes.items() if size == 0]:
+        raise InputError(
+            f"No sample of class {listing(empty)} remains. Leave it out with classes.", "empty_class"
+        )
+    if 2 * len(sizes) > len(outcome.y):
+        raise InputError(
+            f"The outcome has {len(sizes):,} classes in {len(outcome.y):,} samples ({listing(outcome.classes)}), "
+            "so it looks like an id or a measurement. Choose another column, or set task to regression.",
+            "too_many_classes",
+        )
+    if small := [label for label, size in sizes.items() if size < 5]:
+        warnings.append(
+            Notice(code="small_class", detail=f"Class {listing(small)} has fewer than 5 samples.")
+        )
+
+
+def _task(spec: Analysis, column: Column) -> Task:
+    if isinstance(spec.outcome, Survival) != (spec.task == "survival") and spec.task is not None:
+        raise InputError(
+            'The task survival, and no other, takes an outcome of the form {"time": ..., "event": ...}.',
+            "contradictory_options",
+        )
+    if isinstance(spec.outcome, Survival):
+        return "survival"
+    if spec.task is not None:
+        return spec.task
+    distinct = np.unique(column.values[~np.isnan(column.values)])
+    declared = spec.classes is not None or spec.outcome in spec.categorical
+    if column.levels is not None or len(distinct) <= 2 or declared:
+        return "classification"
+    if len(distinct) <= _MOST_AMBIGUOUS_VALUES and (distinct % 1 == 0).all():
+        raise InputError(
+            f"The outcome {spec.outcome!r} holds {len(distinct)} whole numbers, which could be classes or "
+            "amounts. Set task to classification or regression.",
+            "ambiguous_task",
+        )
+    return "regression"
+
+
+def _classes(column: Column, spec: Analysis, warnings: list[Notice]) -> tuple[Floats, list[str]]:
+    codes, labels = column.as_levels()
+    wanted = set(labels if spec.classes is None else spec.classes)
+    if absent := sorted(wanted - set(labels)):
+        raise InputError(
+            f"classes: no sample has the outcome {listing(absent)}. Its levels are {listing(labels, 10)}.",
+            "unknown_class",
+        )
+    if spec.classes is not None and len(wanted) < max(2, len(spec.classes)):
+        raise InputError("classes must name at least two levels, each once.", "one_class")
+    spellings = defaultdict(list)
+    for label in labels:
+        spellings["".join(label.casefold().split())].append(label)
+    for alike in (alike for alike in spellings.values() if len(alike) > 1 and wanted & set(alike)):
+        problem = f"The outcome labels {listing(alike)} differ only in case or spaces."
+        if spec.classes is None:
+            advice = "Spell them alike or, if they really are different classes, list them in classes."
+            raise InputError(f"{problem} {advice}", "similar_labels")
+        if not wanted.issuperset(alike):
+            warnings.append(
+                Notice(code="similar_labels", detail=f"{problem} Only those in classes were used.")
+            )
+    classes = [label for label in labels if label in wanted]
+    position = {label: index for index, label in enumerate(classes)}
+    return np.array([*(position.get(label, np.nan) for label in labels), np.nan])[codes], classes
+
+
+def _numbers(column: Column, name: str, task: Task) -> Floats:
+    if column.levels is not None:
+        raise InputError(
+            f"{task} needs numbers, but {name!r} holds text: {listing(column.levels)}.", "text_outcome"
+        )
+    if np.nanmax(np.abs(column.values)) > _LARGEST_OUTCOME:
+        raise InputError(f"The outcome {name!r} holds values beyond 1e50. Rescale it.", "infinite_value")
+    if task == "survival" and np.nanmin(column.values) < 0:
+        raise InputError(
+            f"The time {name!r} holds a negative value, {np.nanmin(column.values):g}.", "negative_time"
+        )
+    return column.values
+
+
+def _events(column: Column, outcome: Survival) -> Flags:
+    codes, labels = column.as_levels()
+    folded = [label.casefold() for label in labels]
+    if outcome.event_value is not None:
+        events = {outcome.event_value.casefold()}
+        if not events & set(folded):
+            raise InputError(
+                f"No sample has the event_value {outcome.event_value!r}: {outcome.event!r} holds {listing(labels)}.",
+                "no_events",
+            )
+    elif any(set(folded) <= coding for coding in _PLAIN_EVENT_CODES):
+        events = {"1", "true"}
+    else:
+        raise InputError(
+            f"The event column {outcome.event!r} holds {listing(labels)}. Set event_value to the one that marks "
+            "an event; all others count as censored.",
+            "ambiguous_event",
+        )
+    return np.isin(codes, [index for index, label in enumerate(folded) if label in events])

@@ -1,0 +1,159 @@
+"""Which columns are predictors, of what type, and which of them can say nothing."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rfselect.data.dataset import Column, Dataset, Flags, Floats, Ints
+from rfselect.errors import InputError, Notice, listing
+from rfselect.problem.outcome import outcome_columns
+from rfselect.spec import Analysis
+
+_CELLS_AT_ONCE = 1 << 22
+_ID_LIKE_SHARE = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """The dataset's variables and then the included annotations, numbered in that order."""
+
+    dataset: Dataset
+    names: list[str]
+    replaced: dict[int, Floats]
+    """Columns whose values are not the matrix's: annotations, and ordered categories."""
+
+    @cached_property
+    def _is_replaced(self) -> Flags:
+        return np.isin(np.arange(len(self.names)), list(self.replaced))
+
+    def read(self, columns: Ints, rows: Ints) -> Floats:
+        """A fresh array with a row per column."""
+        matrix, own = self.dataset.values, self._is_replaced[columns]
+        if own.all():
+            values = np.empty((len(columns), len(rows)))
+        elif not own.any() and (np.diff(columns) == 1).all():
+            values = np.ascontiguousarray(matrix[rows, columns[0] : columns[-1] + 1].T)
+        else:
+            values = np.ascontiguousarray(matrix[:, np.where(own, 0, columns)].T[:, rows])
+        for index in np.flatnonzero(own):
+            values[index] = self.replaced[int(columns[index])][rows]
+        return values
+
+
+@dataclass(frozen=True, eq=False)
+class Predictors:
+    candidates: Candidates
+    listed: Ints
+    """The candidates that get a row in the variables table."""
+    usable: Ints
+    """Those of them that forests see, in input order."""
+    categorical: Flags
+    """Per candidate."""
+    left_out: dict[str, Ints]
+
+
+def choose_predictors(dataset: Dataset, spec: Analysis, rows: Ints, warnings: list[Notice]) -> Predictors:
+    roles = {*outcome_columns(spec), spec.strata, spec.groups}
+    _check_names(dataset, spec, roles)
+    included = [name for name in dict.fromkeys(spec.include) if name in dataset.annotations]
+    names = [*dataset.names, *included]
+    positions = dataset.positions | dict(zip(included, range(dataset.n_variables, len(names)), strict=True))
+
+    def marked(wanted: Iterable[str | None]) -> Flags:
+        flags = np.zeros(len(names), bool)
+        flags[[positions[name] for name in wanted if name in positions]] = True
+        return flags
+
+    replaced = {positions[name]: dataset.annotations[name].values for name in included}
+    for name, levels in spec.ordered.items():
+        replaced[positions[name]] = _in_level_order(dataset.column(name), name, levels, rows)
+    candidates = Candidates(dataset, names, replaced)
+    texts = {*dataset.levels, *(name for name in included if dataset.annotations[name].levels is not None)}
+    texts -= {*spec.ordered, *roles}
+    listed, excluded = ~marked(roles), marked(spec.exclude)
+    least, greatest, incomplete = _ranges(candidates, rows)
+    for column in np.flatnonzero((np.isinf(least) | np.isinf(greatest)) & listed & ~excluded)[:1]:
+        sample = rows[np.isinf(candidates.read(np.array([column]), rows)[0])][0]
+        raise InputError(
+            f"{names[column]!r} is infinite in sample {dataset.sample_labels[sample]!r}. Correct the value, "
+            "mark it as missing, or name the column in exclude.",
+            "infinite_value",
+        )
+    id_like = sorted(
+        name for name in texts - {*spec.categorical, *spec.exclude} if _is_id(dataset.column(name), rows)
+    )
+    if id_like:
+        detail = f"Left out {listing(id_like)}: text that differs in nearly every sample, as an id does."
+        warnings.append(Notice(code="id_like_column", detail=f"{detail} Name it in categorical to use it."))
+    reasons = {
+        "named in exclude": excluded,
+        "all missing": np.isnan(least),
+        "constant": (least == greatest) & ~incomplete,
+        "text that differs in nearly every sample": marked(id_like),
+    }
+    usable, left_out = listed.copy(), {}
+    for reason, applies in reasons.items():
+        if (usable & applies).any():
+            left_out[reason] = np.flatnonzero(usable & applies)
+            usable &= ~applies
+    if not usable.any():
+        why = "; ".join(f"{len(columns):,} {reason}" for reason, columns in left_out.items())
+        raise InputError(f"No predictor is left to analyse ({why or 'the data hold none'}).", "no_predictors")
+    categorical = marked(texts | set(spec.categorical))
+    return Predictors(candidates, np.flatnonzero(listed), np.flatnonzero(usable), categorical, left_out)
+
+
+def _check_names(dataset: Dataset, spec: Analysis, roles: set[str | None]) -> None:
+    for option in ("exclude", "include", "categorical", "ordered"):
+        for name in getattr(spec, option):
+            dataset.column(name, option)
+    loose = set(dataset.annotations) - set(spec.include) - roles
+    conflicts = {
+        "is in both include and exclude": set(spec.include) & set(spec.exclude),
+        "is in both categorical and ordered": set(spec.categorical) & set(spec.ordered),
+        "is the outcome, strata or groups, so it cannot be in include or ordered": {
+            *spec.include,
+            *spec.ordered,
+        }
+        & roles,
+        "is an annotation, so it is no predictor unless it is in include": {*spec.categorical, *spec.ordered}
+        & loose,
+    }
+    for problem, names in conflicts.items():
+        if names:
+            raise InputError(f"{listing(sorted(names))} {problem}.", "contradictory_options")
+
+
+def _in_level_order(column: Column, name: str, levels: list[str], rows: Ints) -> Floats:
+    codes, labels = column.as_levels()
+    position = {level: index + 1.0 for index, level in enumerate(levels)}
+    unplaced = [labels[code] for code in np.unique(codes[rows]) if code >= 0 and labels[code] not in position]
+    if unplaced or len(position) < len(levels):
+        problem = f"lacks {listing(unplaced)}" if unplaced else "repeats a level"
+        raise InputError(f"ordered: the list for {name!r} {problem}. Give each level once.", "unknown_level")
+    return np.array([*(position.get(label, np.nan) for label in labels), np.nan])[codes]
+
+
+def _ranges(candidates: Candidates, rows: Ints) -> tuple[Floats, Floats, Flags]:
+    """Each candidate's least and greatest known value, and whether it has a missing one."""
+    matrix = candidates.dataset.values
+    least, greatest, spoiled = np.empty((3, len(candidates.names)))
+    width = max(1, _CELLS_AT_ONCE // len(matrix))
+    pieces = [(start, matrix[:, start : start + width]) for start in range(0, matrix.shape[1], width)]
+    for start, piece in pieces + [(at, values[:, None]) for at, values in candidates.replaced.items()]:
+        values, columns = (
+            piece if len(rows) == len(piece) else piece[rows],
+            slice(start, start + piece.shape[1]),
+        )
+        least[columns] = spoiled[columns] = values.min(axis=0)
+        greatest[columns] = np.fmax.reduce(values, axis=0)
+        if np.isnan(spoiled[columns]).any():
+            least[columns] = np.fmin.reduce(values, axis=0)
+    return least, greatest, np.isnan(spoiled)
+
+
+def _is_id(column: Column, rows: Ints) -> bool:
+    known = column.values[rows][~np.isnan(column.values[rows])]
+    return len(known) >= 10 and len(np.unique(known)) > _ID_LIKE_SHARE * len(known)

@@ -1,0 +1,140 @@
+"""Choosing the samples, and putting samples and columns in an order that depends only on their content."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rfselect.data.dataset import Dataset, Floats, Ints
+from rfselect.errors import InputError, LimitError, Notice, listing
+from rfselect.problem.design import Design, make_design
+from rfselect.problem.outcome import Outcome, check_outcome, outcome_columns, read_outcome
+from rfselect.problem.predictors import Predictors, choose_predictors
+from rfselect.result import LeftOut, Usage
+from rfselect.spec import Analysis
+
+FEWEST_SAMPLES = 4
+MOST_SAMPLES = 50_000_000
+_MOST_CELLS_COMPARED = 1 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    dataset: Dataset
+    rows: Ints
+    """The dataset's rows that are analysed, in order of their outcome."""
+    columns: Ints
+    """The usable predictors, in order of their name."""
+    outcome: Outcome
+    design: Design
+    predictors: Predictors
+    rows_left_out: dict[str, Ints]
+    warnings: list[Notice]
+
+    @property
+    def n(self) -> int:
+        return len(self.rows)
+
+    @property
+    def p(self) -> int:
+        return len(self.columns)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [self.predictors.candidates.names[column] for column in self.columns.tolist()]
+
+    def read(self, positions: Ints) -> Floats:
+        """A row of values for each of these positions in `columns`."""
+        return self.predictors.candidates.read(self.columns[positions], self.rows)
+
+    def usage(self) -> tuple[Usage, Usage]:
+        """Of samples, and of variables."""
+        sides = (
+            (self.n, self.rows_left_out, self.dataset.sample_labels),
+            (self.p, self.predictors.left_out, self.predictors.candidates.names),
+        )
+        samples, variables = (
+            Usage(
+                used=used,
+                left_out=[LeftOut(reason=why, names=[names[i] for i in at]) for why, at in out.items()],
+            )
+            for used, out, names in sides
+        )
+        return samples, variables
+
+
+def make_problem(dataset: Dataset, spec: Analysis) -> Problem:
+    if dataset.n_samples > MOST_SAMPLES:
+        raise LimitError(f"An analysis takes at most {MOST_SAMPLES:,} samples.", "too_many_samples")
+    roles = [*outcome_columns(spec), *(name for name in (spec.strata, spec.groups) if name is not None)]
+    if len(set(roles)) < len(roles):
+        raise InputError("The outcome, strata and groups must be different columns.", "contradictory_options")
+    warnings: list[Notice] = []
+    rows, left_out = _without_excluded(dataset, spec.exclude_samples)
+    _require_samples(len(rows))
+    outcome, unusable = read_outcome(dataset, spec, rows, warnings)
+    left_out |= {reason: rows[flags] for reason, flags in unusable.items() if flags.any()}
+    kept = np.flatnonzero(~np.any(list(unusable.values()), axis=0))
+    if unknown := int(unusable["no outcome"].sum()):
+        warnings.append(
+            Notice(code="missing_outcome", detail=f"Samples left out for having no outcome: {unknown:,}.")
+        )
+    rows, outcome = rows[kept], outcome.of(kept)
+    _require_samples(len(rows))
+    check_outcome(outcome, warnings)
+    strata, groups = (_codes(dataset, getattr(spec, option), option, rows) for option in ("strata", "groups"))
+    predictors = choose_predictors(dataset, spec, rows, warnings)
+    columns = np.array(sorted(predictors.usable.tolist(), key=predictors.candidates.names.__getitem__))
+    tie_breaks = [codes for codes in (strata, groups) if codes is not None]
+    order = np.lexsort([*tie_breaks, _places_by_content(outcome.labels, predictors, columns, rows)])
+    outcome = outcome.of(order)
+    design = make_design(
+        outcome, *(codes if codes is None else codes[order] for codes in (strata, groups)), warnings
+    )
+    return Problem(dataset, rows[order], columns, outcome, design, predictors, left_out, warnings)
+
+
+def _require_samples(count: int) -> None:
+    if count < FEWEST_SAMPLES:
+        have = "1 sample" if count == 1 else f"{count} samples"
+        raise InputError(
+            f"Only {have} can be analysed, and at least {FEWEST_SAMPLES} are needed.", "too_few_samples"
+        )
+
+
+def _without_excluded(dataset: Dataset, excluded: list[str]) -> tuple[Ints, dict[str, Ints]]:
+    if not excluded:
+        return np.arange(dataset.n_samples), {}
+    named = set(excluded)
+    if absent := sorted(named - set(dataset.sample_labels)):
+        raise InputError(f"exclude_samples: the data have no sample {listing(absent)}.", "unknown_sample")
+    flags = np.array([label in named for label in dataset.sample_labels])
+    return np.flatnonzero(~flags), {"named in exclude_samples": np.flatnonzero(flags)}
+
+
+def _codes(dataset: Dataset, name: str | None, option: str, rows: Ints) -> Ints | None:
+    if name is None:
+        return None
+    codes = dataset.column(name, option).as_levels()[0][rows]
+    if unknown := [dataset.sample_labels[row] for row in rows[codes < 0]]:
+        raise InputError(
+            f"{option}: {name!r} is missing in sample {listing(unknown)}. Fill it in, or use exclude_samples.",
+            "missing_design",
+        )
+    return codes
+
+
+def _places_by_content(places: Ints, predictors: Predictors, columns: Ints, rows: Ints) -> Ints:
+    """Order samples of equal outcome by their values, reading only as many columns as it takes.
+
+    So neither the order of the rows nor their ids change a result.
+    """
+    start, width = 0, 4
+    while start < len(columns) and len(tied := np.flatnonzero(np.bincount(places)[places] > 1)):
+        values = predictors.candidates.read(columns[start : start + width], rows[tied])
+        as_bytes = np.ascontiguousarray(np.where(np.isnan(values), np.inf, values + 0.0).T, ">f8")
+        places = places * len(rows)
+        places[tied] += np.unique(as_bytes.view(f"V{8 * len(values)}").ravel(), return_inverse=True)[1]
+        places = np.unique(places, return_inverse=True)[1]
+        start, width = start + width, max(4, min(8 * width, _MOST_CELLS_COMPARED // len(tied)))
+    return places

@@ -1,0 +1,40 @@
+"""Work on several threads whose answers arrive in a fixed order, so that sums never depend on timing."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+_CELLS_AT_ONCE = 1 << 16
+
+
+def available_threads() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def ordered_map(function: Callable[[Item], Answer], items: Sequence[Item], threads: int) -> Iterator[Answer]:
+    """Like `map`, but running a few items ahead. `Executor.map` would hold every answer at once."""
+    if threads == 1 or len(items) <= 1:
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(min(threads, len(items)))
+    running: deque[Future[Answer]] = deque()
+    try:
+        for item in items:
+            running.append(pool.submit(function, item))
+            if len(running) > 3 * threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def column_chunks(columns: int, samples: int) -> list[slice]:
+    """Ranges of columns that fit a core's cache."""
+    width = max(8, _CELLS_AT_ONCE // samples)
+    return [slice(start, min(start + width, columns)) for start in range(0, columns, width)]
