@@ -1,0 +1,1 @@
+"""Jobs that repeat a selection: simulation studies, tuning and stability."""
