@@ -24,6 +24,7 @@ _OPTIONS: dict[str, tuple[Any, str, str]] = {
     "normalize": (str, "HOW", "none, or cpm for counts per million."),
     "quantity": (str, "FAMILY", "MaxQuant's family of columns, such as iBAQ."),
     "samples_id_column": (str, "COLUMN", "The sample sheet's column of ids."),
+    "samples_worksheet": (str, "NAME", "The sheet to read, where the sample sheet is a workbook."),
     "delimiter": (str, "NAME", "comma, tab, semicolon, pipe or space."),
     "decimal": (str, "MARK", "point or comma."),
     "header_line": (int, "N", "The line that holds the column names."),

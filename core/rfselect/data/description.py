@@ -39,7 +39,7 @@ class Names(_Documented):
 
 
 class Dropped(Names):
-    what: Literal["lines", "columns", "samples", "variables"]
+    what: Literal["lines", "columns", "samples", "variables", "worksheets", "matrices"]
     reason: str
 
 
@@ -68,7 +68,7 @@ class Provenance(_Documented):
     format: str = "table"
     orientation: Orientation = "samples_in_rows"
     dialect: dict[str, str] = {}
-    """Those that apply of `compression`, `encoding`, `delimiter`, `decimal`, `header_line`, `worksheet`."""
+    """As they apply: compression, encoding, delimiter, decimal, header_line, worksheet and quantity."""
     id_column: str | None = None
     normalize: Literal["none", "cpm"] = "none"
     sample_sheet: SampleSheet | None = None

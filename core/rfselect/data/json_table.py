@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, FailFast, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-_Cells = Annotated[list[float | str | bool | None], FailFast()]
+_Cells = Annotated[list[float | str | bool | None], Field(fail_fast=True)]
 
 
 class JsonTable(BaseModel):
@@ -26,10 +26,10 @@ class JsonTable(BaseModel):
         },
     )
 
-    variables: Annotated[list[str], FailFast()]
+    variables: Annotated[list[str], Field(fail_fast=True)]
     """The name of each column of `values`."""
-    values: Annotated[list[_Cells], FailFast()]
-    sample_ids: Annotated[list[str | int], FailFast()] | None = None
+    values: Annotated[list[_Cells], Field(fail_fast=True)]
+    sample_ids: Annotated[list[str | int], Field(fail_fast=True)] | None = None
     annotations: dict[str, _Cells] = {}
     """Columns that are not measurements, such as the outcome, each with a cell for every sample."""
     name: str | None = None

@@ -39,6 +39,8 @@ class ReadOptions(BaseModel):
     """MaxQuant's family of columns, such as `iBAQ`. By default `LFQ intensity`."""
     samples_id_column: _Text | None = None
     """The sample sheet's column of ids. By default the one that matches the data."""
+    samples_worksheet: _Text | None = None
+    """The sheet to read, where the sample sheet is a workbook with several."""
     delimiter: Literal["comma", "tab", "semicolon", "pipe", "space"] | None = None
     """What separates cells, where the file leaves it open."""
     decimal: Literal["point", "comma"] | None = None
@@ -66,6 +68,8 @@ class Limits(BaseModel):
     """Bytes in a compressed file once it is unpacked."""
     max_json_bytes: PositiveInt = 256 << 20
     """Bytes in a JSON table, which is parsed whole."""
+    max_workbook_bytes: PositiveInt = 2 << 30
+    """Unpacked bytes in a workbook."""
     max_cells: PositiveInt = 600_000_000
     """Rows times columns."""
     max_workbook_cells: PositiveInt = 30_000_000

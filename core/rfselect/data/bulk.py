@@ -1,0 +1,75 @@
+"""The fast path for text: whole blocks of lines through NumPy's C parser."""
+
+import numpy as np
+
+from rfselect.data.cells import Lexicon, is_text
+from rfselect.data.dataset import Floats
+
+_MOST_TEXT_COLUMNS = 256
+# Spellings of NaN that NumPy reads and nobody writes, so that a text cell can be put back as it was.
+_MARK, _FOR_SPELLING, _FOR_EMPTY = "nAn", "+nAn", "-nAn"
+
+
+class BulkParser:
+    """Parses a block exactly as the lexicon would, or declines it.
+
+    A declined block is parsed cell by cell, which shows where the texts are and how missing is spelled.
+    """
+
+    def __init__(self, delimiter: str, width: int, lexicon: Lexicon) -> None:
+        self._delimiter = delimiter
+        self._width = width
+        self._lexicon = lexicon
+        self._text_columns = {0}
+        self._spelling = ""
+        self._has_empty_cells = False
+
+    def learn(self, cells: Floats) -> None:
+        # A row without numbers is a row of labels, and says nothing about the columns.
+        columns = np.flatnonzero(is_text(cells)[np.isfinite(cells).any(axis=1)].any(axis=0))
+        if len(self._text_columns) + len(columns) <= _MOST_TEXT_COLUMNS:
+            self._text_columns.update(columns.tolist())
+        spellings = self._lexicon.missing_spellings
+        self._has_empty_cells = "" in spellings and self._delimiter != " "
+        usable = (text for text in spellings if text.isalpha() or text.upper().endswith("N/A"))
+        self._spelling = next((text for text in usable if text.lower() != "nan"), "")
+
+    def parse(self, lines: list[str]) -> Floats | None:
+        if any(_MARK in line for line in lines if "A" in line):
+            return None
+        try:
+            cells = np.loadtxt(
+                map(self._encoded, lines),
+                delimiter=None if self._delimiter == " " else self._delimiter,
+                comments=None,
+                quotechar='"',
+                converters=dict.fromkeys(self._text_columns, self._text_cell),
+                ndmin=2,
+            )
+        except ValueError:
+            return None
+        return self._lexicon.mark_missing(cells) if cells.shape == (len(lines), self._width) else None
+
+    def _encoded(self, line: str) -> str:
+        if self._spelling and self._spelling[0] in line:
+            line = line.replace(self._spelling, _FOR_SPELLING)
+        if self._has_empty_cells:
+            mark = self._delimiter
+            filled = line.replace(mark * 2, mark + _FOR_EMPTY + mark)
+            if len(filled) > len(line):
+                filled = filled.replace(mark * 2, mark + _FOR_EMPTY + mark)
+            line = filled.rstrip("\n") + _FOR_EMPTY if filled.endswith((mark, mark + "\n")) else filled
+        return self._swap_marks(line)
+
+    def _text_cell(self, cell: str) -> float:
+        if '"' in cell:
+            raise ValueError("NumPy and the csv module may differ on this cell")
+        cell = self._swap_marks(cell).replace(_FOR_EMPTY, "").replace(_FOR_SPELLING, self._spelling)
+        return self._lexicon[cell]
+
+    def _swap_marks(self, text: str) -> str:
+        if self._lexicon.decimal != "comma":
+            return text
+        if self._delimiter == ",":
+            raise ValueError("the decimal mark is also the delimiter")
+        return text.replace(".", "\0").replace(",", ".").replace("\0", ",")

@@ -1,0 +1,111 @@
+"""What a cell's text means: a number, a missing value, or a text.
+
+A whole table is one float64 matrix. A text cell is a NaN whose spare bits hold the text's place in a
+`Lexicon`, so a mixed table takes no more memory than a numeric one and is transposed for free.
+"""
+
+import math
+import re
+import struct
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rfselect.data.context import Context
+from rfselect.data.dataset import Flags, Floats, Ints
+
+Decimal = Literal["point", "comma"]
+
+MISSING = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "<na>"})
+_NAN_BITS = 0x7FF8 << 48
+_NUMBERS_REMEMBERED = 10_000
+
+_PLAIN = r"[-+]?(?:(?:\d+(?:{0}\d*)?|{0}\d+)(?:e[-+]?\d+)?|inf|infinity)"
+_GROUPED = r"[-+]?[1-9]\d{{0,2}}([{1} '\u2019\xa0\u202f])\d{{3}}(?:\1\d{{3}})*(?:{0}\d*)?"
+_MARKS: dict[Decimal, tuple[str, str]] = {"point": (r"\.", ","), "comma": (",", ".")}
+_FLAGS = re.ASCII | re.IGNORECASE
+_IS_PLAIN = {mark: re.compile(_PLAIN.format(*signs), _FLAGS).fullmatch for mark, signs in _MARKS.items()}
+_IS_GROUPED = {mark: re.compile(_GROUPED.format(*signs), _FLAGS).fullmatch for mark, signs in _MARKS.items()}
+
+
+def parse_number(text: str, decimal: Decimal) -> float | None:
+    """The value that `float` gives, allowing for thousands separators but not for its `1_000`."""
+    if not _IS_PLAIN[decimal](text):
+        text = text.replace("\N{MINUS SIGN}", "-")
+        if grouped := _IS_GROUPED[decimal](text):
+            text = text.replace(grouped[1], "")
+        elif not _IS_PLAIN[decimal](text):
+            return None
+    return float(text.replace(",", "."))
+
+
+def is_number(text: str) -> bool:
+    """Whether `text` is a number under either decimal mark."""
+    return parse_number(text, "point") is not None or parse_number(text, "comma") is not None
+
+
+def is_text(cells: Floats) -> Flags:
+    return cells.view(np.int64) > _NAN_BITS
+
+
+def text_places(cells: Floats) -> Ints:
+    """The place in the lexicon of each text cell."""
+    return cells.view(np.int64) - (_NAN_BITS + 1)
+
+
+class Lexicon(dict[str, float]):
+    """Maps a cell as it is written to its value, and keeps the texts that it has met."""
+
+    def __init__(self, context: Context, decimal: Decimal | None = None) -> None:
+        self.texts: list[str] = []
+        self.decimal = decimal
+        self.missing_spellings: dict[str, None] = {}
+        """Those met so far, in order."""
+        self._limits = context.limits
+        more = {text.strip().lower() for text in context.options.missing}
+        self._missing = MISSING | more
+        self._missing_starts = tuple(text[:-1] for text in more if len(text) > 1 and text.endswith("*"))
+        self._missing_numbers = {number for text in more if (number := self._number(text)) is not None}
+
+    def __missing__(self, cell: str) -> float:
+        text = cell.strip()
+        number = self._number(text)
+        if number is not None:
+            value = math.nan if number in self._missing_numbers else number
+            if len(self) > _NUMBERS_REMEMBERED:
+                return value
+        elif text != cell:
+            value = self[text]
+        elif text.lower() in self._missing or text.lower().startswith(self._missing_starts):
+            self.missing_spellings[text] = None
+            value = math.nan
+        else:
+            self.texts.append(text)
+            self._limits.check("max_texts", len(self.texts), "different texts in the table")
+            value = struct.unpack("d", struct.pack("q", _NAN_BITS + len(self.texts)))[0]
+        self[cell] = value
+        return value
+
+    def _number(self, text: str) -> float | None:
+        number = parse_number(text, self.decimal or "point")
+        if self.decimal is None and "," in text:
+            as_comma = parse_number(text, "comma")
+            # 1,234 could be either: it stays a text, and is then reported.
+            return as_comma if number is None else number if as_comma is None else None
+        return number
+
+    def row(self, cells: list[str]) -> Floats:
+        return np.fromiter(map(self.__getitem__, cells), np.float64, len(cells))
+
+    def numbers(self, values: NDArray[Any]) -> Floats:
+        """Cells from a binary format, whose NaNs may have any bits and must not pass for texts."""
+        cells = np.require(values, np.float64, "W")
+        cells[np.isnan(cells)] = np.nan
+        return self.mark_missing(cells)
+
+    def mark_missing(self, numbers: Floats) -> Floats:
+        """Apply the `missing` option, in place, to numbers that were parsed elsewhere."""
+        for number in self._missing_numbers:
+            numbers[numbers == number] = np.nan
+        return numbers

@@ -1,0 +1,117 @@
+"""Delimited text as a source of rows."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from rfselect.data.bulk import BulkParser
+from rfselect.data.cells import Decimal, Lexicon
+from rfselect.data.context import Context
+from rfselect.data.dialect import DELIMITERS, settle_decimal, settle_delimiter
+from rfselect.data.source import COMMENT_STARTS, Block, Record, Source, take_head
+from rfselect.data.text import TextFile
+from rfselect.errors import InputError
+
+_BLOCK_CHARACTERS = 1 << 17
+_EXCEL_HINT = re.compile(r'"?sep=.?"?\s*', re.IGNORECASE)
+
+
+class DelimitedText(Source):
+    def __init__(self, text: TextFile, context: Context) -> None:
+        super().__init__(context)
+        self.text = text
+        self.n_lines = text.n_lines
+        first = context.options.header_line or 1
+        lines = take_head((number, line) for number, line in text.lines() if number >= first and line.strip())
+        lines = [(number, line) for number, line in lines if not _EXCEL_HINT.fullmatch(line)]
+        self._delimiter_name = context.options.delimiter or settle_delimiter([line for _, line in lines])
+        self._delimiter = DELIMITERS[self._delimiter_name]
+        context.notes.dialect["delimiter"] = self._delimiter_name
+        head = take_head(self._joined(lines[0][0] if lines else first))
+        self.head = [Record(line, list(map(str.strip, self._split(line, text)))) for line, text in head]
+
+    def records(self, first: int = 1, cells_needed: int = -1) -> Iterator[Record]:
+        return (Record(line, self._split(line, text, cells_needed)) for line, text in self._joined(first))
+
+    def decimal(self, first: int) -> Decimal | None:
+        body = [record for record in self.head if record.line >= first]
+        decimal = settle_decimal(body, self._delimiter_name, self.context.options.decimal)
+        self.context.notes.dialect["decimal"] = decimal or "point"
+        return decimal
+
+    def blocks(self, first: int, last: int, header: list[str], lexicon: Lexicon) -> Iterator[Block]:
+        bulk = BulkParser(self._delimiter, len(header), lexicon)
+        for lines, texts in self._batches(first, last):
+            if (cells := bulk.parse(texts)) is not None:
+                yield Block(lines, cells)
+            else:
+                block = self.parse(map(Record, lines, map(self._split, lines, texts)), header, lexicon)
+                bulk.learn(block.cells)
+                yield block
+
+    def _batches(self, first: int, last: int) -> Iterator[tuple[list[int], list[str]]]:
+        lines: list[int] = []
+        texts: list[str] = []
+        size = 0
+        for line, text in self._joined(first):
+            if line > last:
+                break
+            lines.append(line)
+            texts.append(text)
+            size += len(text)
+            if size >= _BLOCK_CHARACTERS or line == first:
+                yield lines, texts
+                lines, texts, size = [], [], 0
+        if lines:
+            yield lines, texts
+
+    def _joined(self, first: int) -> Iterator[tuple[int, str]]:
+        """The text of each record that is not blank. A quoted cell may run over several lines."""
+        lines = self.text.lines()
+        for number, line in lines:
+            if number < first or line.isspace():
+                continue
+            if '"' in line and line.count('"') % 2 and not line.startswith(COMMENT_STARTS):
+                line = self._completed(number, line, lines)
+            yield number, line
+
+    def _completed(self, number: int, line: str, lines: Iterator[tuple[int, str]]) -> str:
+        taken = [line]
+
+        def following() -> Iterator[str]:
+            size = 0
+            for _, more in lines:
+                taken.append(more)
+                size += len(more)
+                self.context.limits.check("max_line_length", size, f"characters in line {number}")
+                yield more
+            raise csv.Error
+
+        self._parse_quoted(number, chain([line], following()))
+        if len(taken) > 1:
+            self._parse_quoted(number, iter(taken), strict=True)
+        return "".join(taken)
+
+    def _split(self, line: int, text: str, cells_needed: int = -1) -> list[str]:
+        spaced = self._delimiter == " "
+        if '"' not in text:
+            return text.rstrip("\n").split(None if spaced else self._delimiter, cells_needed)
+        if spaced:
+            return self._parse_quoted(line, iter([text.replace("\t", " ").strip()]))
+        # Quotes mostly end after an id and a label, and splitting the rest is much quicker.
+        cut = text.find(self._delimiter, text.rfind('"'))
+        if cut < 0:
+            return self._parse_quoted(line, iter([text]))
+        rest = text[cut + 1 :].rstrip("\n").split(self._delimiter, cells_needed)
+        return self._parse_quoted(line, iter([text[:cut]])) + rest
+
+    def _parse_quoted(self, line: int, texts: Iterator[str], strict: bool = False) -> list[str]:
+        try:
+            return next(csv.reader(texts, delimiter=self._delimiter, skipinitialspace=True, strict=strict))
+        except csv.Error:
+            raise InputError(
+                f"Line {line}: a quote opens a cell and is not closed where the cell ends. "
+                'Close it, and write a quote inside a cell as "".',
+                "unclosed_quote",
+            ) from None

@@ -1,0 +1,49 @@
+"""Read counts from featureCounts, HTSeq and STAR."""
+
+import numpy as np
+
+from rfselect.data.cells import text_places
+from rfselect.data.context import Context
+from rfselect.data.dataset import Ints
+from rfselect.data.grid import Grid
+from rfselect.data.layout import occupied, variables_in_rows
+from rfselect.data.table import Table
+from rfselect.errors import InputError
+
+COUNT_FORMATS = ("featurecounts", "htseq", "star")
+_FEATURECOUNTS = ["Geneid", "Chr", "Start", "End", "Strand", "Length"]
+_TALLIES = {
+    "htseq": {"__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"},
+    "star": {"N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"},
+}
+
+
+def counting_tool(grid: Grid) -> str | None:
+    if grid.header[:6] == _FEATURECOUNTS:
+        return "featurecounts"
+    return next((tool for tool in _TALLIES if len(_tally_rows(grid, tool))), None)
+
+
+def _tally_rows(grid: Grid, tool: str) -> Ints:
+    """The rows that count reads which belong to no gene."""
+    known = np.array([grid.lexicon[name] for name in _TALLIES[tool] if name in grid.lexicon])
+    return np.flatnonzero(np.isin(text_places(grid.cells[:, 0]), text_places(known)))
+
+
+def read_counts(grid: Grid, tool: str, has_header: bool, context: Context) -> Table:
+    context.notes.format = tool
+    strands = {"unstranded", "stranded_first", "stranded_second"}
+    if (tool == "star" and not has_header and len(grid.header) == 4) or strands <= set(grid.header):
+        raise InputError(
+            "This is STAR's table for one sample, with a column for each way of counting strands. Put the "
+            "right column of every sample into one table, under a header of sample names.",
+            "single_sample",
+        )
+    rows, columns = occupied(grid, context)
+    if tool in _TALLIES:
+        tallies = _tally_rows(grid, tool)
+        context.notes.drop("variables", grid.written(0, tallies), "reads that belong to no gene")
+        rows = np.setdiff1d(rows, tallies)
+    if not has_header:
+        context.notes.warn("numbered_samples", "The file names no samples, so they are numbered from 1.")
+    return variables_in_rows(grid, rows, columns, context)

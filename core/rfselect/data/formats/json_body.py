@@ -1,0 +1,88 @@
+"""Reading a `JsonTable`."""
+
+from collections.abc import Sequence
+from typing import IO
+
+import numpy as np
+from pydantic import JsonValue, ValidationError
+
+from rfselect.data.cells import Lexicon
+from rfselect.data.context import Context, quoted
+from rfselect.data.dataset import Floats, number_label
+from rfselect.data.grid import check_size
+from rfselect.data.json_table import JsonTable
+from rfselect.data.table import Table, metadata_column
+from rfselect.errors import InputError
+
+Cell = float | str | bool | None
+
+
+def read_json(file: IO[bytes], context: Context) -> tuple[Table, dict[str, JsonValue]]:
+    """The table, and those of `name`, `reference` and `metadata` that the body has."""
+    context.notes.format = "json"
+    context.limits.check("max_json_bytes", file.seek(0, 2), "bytes of JSON")
+    file.seek(0)
+    body = _parsed(file.read().removeprefix(b"\xef\xbb\xbf"))
+    rows, names = body.values, body.variables
+    check_size(len(rows), len(names), context)
+    for position, row in enumerate(rows):
+        _check_length(f"values.{position}", row, len(names), "variable")
+    for name, column in body.annotations.items():
+        _check_length(f"annotations.{quoted(name)}", column, len(rows), "row of values")
+    if body.sample_ids is not None:
+        _check_length("sample_ids", body.sample_ids, len(rows), "row of values")
+    lexicon = Lexicon(context, "point")
+    cells = np.empty((len(rows), len(names)))
+    for position, row in enumerate(rows):
+        cells[position] = _values(row, lexicon)
+    table = Table(
+        cells,
+        lexicon,
+        np.arange(len(rows)),
+        np.arange(len(names)),
+        names,
+        ids=None if body.sample_ids is None else list(map(str, body.sample_ids)),
+        spell=lambda columns: [[_text(row[column]) for row in rows] for column in columns],
+        place=lambda row, column: f"values.{row}.{column}",
+        metadata={
+            name: metadata_column(name, list(map(_text, column)), context)
+            for name, column in body.annotations.items()
+        },
+    )
+    return table, body.model_dump(include={"name", "reference", "metadata"}, exclude_none=True)
+
+
+def _parsed(content: bytes) -> JsonTable:
+    try:
+        return JsonTable.model_validate_json(content)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        path = ".".join(str(step)[:60] for step in first["loc"][:3])
+        raise InputError(
+            f"{path or 'JSON table'}: {first['msg']}. A JSON table has variables and values, and may have "
+            "sample_ids and annotations.",
+            "invalid_json",
+        ) from None
+
+
+def _check_length(path: str, items: Sequence[object], expected: int, unit: str) -> None:
+    if len(items) != expected:
+        raise InputError(
+            f"{path} has {len(items):,} items, but needs {expected:,}: one for each {unit}.", "size_mismatch"
+        )
+
+
+def _values(row: list[Cell], lexicon: Lexicon) -> Floats:
+    if set(map(type, row)) <= {float, type(None)}:
+        return lexicon.numbers(np.array(row, dtype=np.float64))
+    values = lexicon.numbers(np.array([cell if isinstance(cell, float) else np.nan for cell in row]))
+    for position, cell in enumerate(row):
+        if isinstance(cell, str | bool):
+            values[position] = lexicon[_text(cell)]
+    return values
+
+
+def _text(cell: Cell) -> str:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return number_label(cell) if isinstance(cell, float) else cell or ""

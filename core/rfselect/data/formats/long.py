@@ -1,0 +1,110 @@
+"""Long tables, as a LIMS exports them: one measurement a row."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rfselect.data.cells import is_text
+from rfselect.data.context import Context, position_of, quoted
+from rfselect.data.dataset import Floats, Ints
+from rfselect.data.grid import Grid, check_size
+from rfselect.data.layout import occupied
+from rfselect.data.table import Table, metadata_column
+from rfselect.errors import InputError
+
+
+def read_long(grid: Grid, context: Context) -> Table:
+    context.notes.format = "long"
+    sample, variable, value = (position_of(name, grid.header, "long") for name in context.options.long)
+    context.notes.id_column = grid.header[sample]
+    rows, columns = occupied(grid, context)
+    ids, sample_of = _numbered(grid, rows, sample)
+    names, variable_of = _numbered(grid, rows, variable)
+    check_size(len(ids), len(names), context)
+    origin = np.full((len(ids), len(names)), -1)
+    cells = np.full(origin.shape, np.nan)
+    pairs, chosen, values = _one_per_pair(grid, rows, value, sample_of * len(names) + variable_of, context)
+    origin.flat[pairs], cells.flat[pairs] = chosen, values
+
+    def spell(wanted: Ints) -> Sequence[Sequence[str]]:
+        written = grid.written(value)
+        return [[written[row] if row >= 0 else "" for row in origin[:, column]] for column in wanted]
+
+    table = Table(
+        cells,
+        grid.lexicon,
+        np.arange(len(ids)),
+        np.arange(len(names)),
+        names,
+        ids,
+        spell,
+        lambda row, column: grid.place(origin[row, column], value),
+    )
+    varying = []
+    for column in np.setdiff1d(columns, [sample, variable, value]).tolist():
+        own = _row_per_sample(grid, rows, column, sample_of, len(ids))
+        name = grid.header[column]
+        if own is None:
+            varying.append(name)
+        elif name:
+            table.metadata[name] = metadata_column(name, grid.written(column, own), context)
+    context.notes.drop("columns", varying, "differs between the rows of a sample")
+    return table
+
+
+def _numbered(grid: Grid, rows: Ints, column: int) -> tuple[list[str], Ints]:
+    """A column's names in order of appearance, and each row's position among them."""
+    written = grid.written(column, rows)
+    positions = {name: position for position, name in enumerate(dict.fromkeys(written))}
+    if "" in positions:
+        place = grid.place(rows[written.index("")], column)
+        raise InputError(f"{place}: {quoted(grid.header[column])} is empty. Fill it in.", "missing_id")
+    return list(positions), np.fromiter(map(positions.__getitem__, written), np.int64, len(written))
+
+
+def _one_per_pair(
+    grid: Grid, rows: Ints, value: int, pairs: Ints, context: Context
+) -> tuple[Ints, Ints, Floats]:
+    """Each pair that has a value, a row that it comes from, and the value under the rule for repeats."""
+    rule = context.options.repeats
+    if rule:
+        known = grid.has_text[rows, value] | ~np.isnan(grid.cells[rows, value])
+        rows, pairs = rows[known], pairs[known]
+    order = np.argsort(pairs, kind="stable")
+    rows, pairs = rows[order], pairs[order]
+    distinct, starts, counts = np.unique(pairs, return_index=True, return_counts=True)
+    values = grid.cells[rows, value]
+    if rule is None and len(distinct) < len(pairs):
+        first, second = rows[starts[np.argmax(counts > 1)] :][:2]
+        sample, variable = (
+            grid.written(grid.header.index(name), np.array([first]))[0] for name in context.options.long[:2]
+        )
+        raise InputError(
+            f"{grid.unit.capitalize()}s {grid.lines[first]} and {grid.lines[second]} both give "
+            f"{quoted(variable)} for sample {quoted(sample)}. Set repeats to mean, median, sum, first or last.",
+            "repeated_pair",
+        )
+    chosen = starts + counts - 1 if rule == "last" else starts.copy()
+    if rule in (None, "first", "last") or len(distinct) == len(pairs):
+        return distinct, rows[chosen], values[chosen]
+    with np.errstate(invalid="ignore", over="ignore"):
+        if rule == "median":
+            ranked = values[np.lexsort((values, pairs))]
+            combined = (ranked[starts + (counts - 1) // 2] + ranked[starts + counts // 2]) / 2
+        else:
+            combined = np.add.reduceat(values, starts) / (counts if rule == "mean" else 1)
+    # A text cannot be averaged: it stands for its pair, and is then reported like any stray text.
+    texts = np.flatnonzero(is_text(values))
+    spoiled = np.searchsorted(distinct, pairs[texts])
+    chosen[spoiled], combined[spoiled] = texts, values[texts]
+    return distinct, rows[chosen], combined
+
+
+def _row_per_sample(grid: Grid, rows: Ints, column: int, sample_of: Ints, count: int) -> Ints | None:
+    """A row that gives each sample's value in `column`, or None if some sample has several values."""
+    known = grid.has_text[rows, column] | ~np.isnan(grid.cells[rows, column])
+    own = np.zeros(count, np.int64)
+    own[sample_of] = rows
+    own[sample_of[known]] = rows[known]
+    bits = grid.cells[:, column].view(np.int64)
+    return own if (bits[rows] == bits[own[sample_of]])[known].all() else None

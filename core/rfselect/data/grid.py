@@ -1,0 +1,94 @@
+"""A table's cells as the file lays them out, before rows and columns have a meaning."""
+
+from array import array
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rfselect.data.cells import Lexicon, is_text, text_places
+from rfselect.data.context import Context
+from rfselect.data.dataset import Flags, Floats, Ints
+from rfselect.data.header import Header
+from rfselect.data.source import Source
+from rfselect.errors import InputError
+
+
+@dataclass(eq=False)
+class Grid:
+    header: list[str]
+    cells: Floats
+    """The rows below the header, coded by `lexicon`."""
+    lexicon: Lexicon
+    spell: Callable[[Ints, Ints], list[list[str]]]
+    """The cells of these rows and columns as they are written, row by row. It reads the file again."""
+    lines: Ints
+    unit: str = "row"
+
+    @cached_property
+    def has_text(self) -> Flags:
+        return is_text(self.cells)
+
+    @cached_property
+    def has_number(self) -> Flags:
+        return np.isfinite(self.cells)
+
+    def written(self, column: int, rows: Ints | None = None) -> list[str]:
+        """A column of names or ids, in which `007` and `NA` are texts like any other."""
+        rows = np.arange(len(self.cells)) if rows is None else rows
+        cells = self.cells[rows, column]
+        if is_text(cells).all():
+            return [self.lexicon.texts[place] for place in text_places(cells).tolist()]
+        return [row[0] for row in self.spell(rows, np.array([column]))]
+
+    def place(self, row: int, column: int) -> str:
+        return f"{self.unit.capitalize()} {self.lines[row]}, column {column + 1}"
+
+
+def check_size(rows: int, columns: int, context: Context) -> None:
+    """Refuse a table that is too large whichever way round it is."""
+    limits = context.limits
+    limits.check("max_cells", rows * columns, f"cells ({rows:,} rows by {columns:,} columns)")
+    if columns > limits.max_samples + limits.max_annotations:
+        limits.check("max_variables", columns - limits.max_annotations, "variables")
+
+
+def read_grid(source: Source, header: Header, last: int | None = None) -> Grid:
+    """The rows below `header`, up to line `last`."""
+    context, first, width = source.context, header.line + 1, header.width
+    check_size(source.n_lines - first, width, context)
+    lexicon = Lexicon(context, source.decimal(first))
+    names = _aligned(header, source)
+    # A bytearray grows in place, so the matrix is never held twice.
+    content, lines = bytearray(), array("q")
+    for block in source.blocks(first, last or 2**62, names, lexicon):
+        content += block.cells.tobytes()
+        lines.extend(block.lines)
+        check_size(len(lines), width, context)
+    if not lines:
+        raise InputError("The table has no rows below its header.", "no_table")
+    if notes := source.notes_among_rows:
+        context.notes.drop("lines", notes, "a note, not a row of the table")
+    line_of_row = np.array(lines)
+
+    def spell(rows: Ints, columns: Ints) -> list[list[str]]:
+        wanted: dict[int, list[str]] = {line: [] for line in line_of_row[rows].tolist()}
+        positions: Sequence[int] = columns.tolist()
+        final = max(wanted, default=0)
+        for line, cells in source.records(min(wanted, default=0), max(positions, default=0) + 1):
+            if line > final:
+                break
+            if line in wanted:
+                wanted[line] = [cells[at].strip() if at < len(cells) else "" for at in positions]
+        return [wanted[line] for line in line_of_row[rows].tolist()]
+
+    return Grid(names, np.frombuffer(content).reshape(-1, width), lexicon, spell, line_of_row, source.unit)
+
+
+def _aligned(header: Header, source: Source) -> list[str]:
+    """A header that is one cell short lacks a name for R's row names, or for a trailing delimiter."""
+    if len(header.names) == header.width:
+        return header.names
+    rows = (cells for _, cells in source.records(header.line + 1) if len(cells) == header.width)
+    return ["", *header.names] if any(cells[-1].strip() for cells in rows) else [*header.names, ""]

@@ -1,0 +1,77 @@
+"""What a column's name says about it, and keeping names apart."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from rfselect.data.context import Context, quoted
+from rfselect.errors import InputError, listing
+
+_UNIT = (
+    r"(patient|subject|participant|individual|donor|animal|mouse|case|record|row|run|cell|study|lab|person)"
+)
+_ID = r"[ _.-]*(ids?|identifier|names?|no\.?|nr\.?|number|code|barcode|#)"
+SAMPLE_ID = re.compile(rf"#?\s*((sample|specimen)s?({_ID})?|id|iid|identifier|geo_accession)", re.IGNORECASE)
+"""A column that names each sample once."""
+OTHER_ID = re.compile(
+    rf"#?\s*({_UNIT}{_ID}|patient|subject|participant|barcode|mrn|eid|fid|index|row|name|unnamed: 0|\.\.\.1)"
+    r"|.*[ _.]id|(?-i:.*[a-z]{3}I[Dd])|#|no\.|nr\.?",
+    re.IGNORECASE,
+)
+"""A column of ids that may repeat, such as the subjects'."""
+VARIABLE_ID = re.compile(
+    r"#?\s*((gene|probe(set)?|protein|transcript|feature|metabolite|compound|analyte|otu|snp|cpg|variable)s?"
+    r"([ _.-]*(id|name|symbol)s?)?|id_ref|symbol|taxon|ensembl.*)",
+    re.IGNORECASE,
+)
+_MONTH = "(?:jan|feb|mar|mär|mrz|apr|may|mai|jun|jul|aug|sep|sept|oct|okt|nov|dec|dez)"
+_DATE = re.compile(
+    rf"^(?:\d\d?(?:-|\. ?){_MONTH}(?:-\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{{4}})$",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def names_rows(corner: str) -> bool:
+    """Whether a header cell says that the column below it holds names or ids."""
+    return len(corner) < 100 and any(kind.fullmatch(corner) for kind in (SAMPLE_ID, OTHER_ID, VARIABLE_ID))
+
+
+def repeated(names: Sequence[str]) -> list[str]:
+    return [] if len(set(names)) == len(names) else [name for name, n in Counter(names).items() if n > 1]
+
+
+def check_texts(texts: Sequence[str], what: str, context: Context) -> None:
+    longest = max(texts, key=len, default="")
+    context.limits.check("max_name_length", len(longest), f"characters in the {what} {quoted(longest)}")
+    if "\0" in "".join(texts):
+        raise InputError(f"A {what} holds a NUL character. Take it out.", "not_text")
+
+
+def distinct_names(names: Sequence[str], context: Context) -> list[str]:
+    """The names as given, but for a number after each repeat. Reports those that look like dates."""
+    check_texts(names, "name", context)
+    if dates := _DATE.findall("\n".join(names)):
+        context.notes.warn(
+            "date_like_names",
+            f"Some names look like dates: {listing(dates)}. Excel makes these of gene symbols such as "
+            "MARCH1. They are kept as they are, since the original cannot be told.",
+        )
+    if "" in names:
+        context.notes.warn("unnamed_variables", f"{names.count(''):,} without a name are called 'unnamed'.")
+        names = [name or "unnamed" for name in names]
+    if not (repeats := repeated(names)):
+        return list(names)
+    context.notes.warn(
+        "repeated_names",
+        f"Some names occur more than once: {listing(repeats)}. They are kept apart, the second as "
+        f"{quoted(repeats[0] + ' (2)')} and so on.",
+    )
+    taken = set(names)
+    counts: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        counts[name] += 1
+        while counts[name] > 1 and f"{name} ({counts[name]})" in taken:
+            counts[name] += 1
+        distinct.append(name if counts[name] == 1 else f"{name} ({counts[name]})")
+    return distinct

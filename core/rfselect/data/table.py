@@ -1,0 +1,268 @@
+"""The path that every reader shares: from cells with known roles to a `Dataset`."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rfselect.data.cells import Lexicon, is_number, is_text, text_places
+from rfselect.data.context import Context, quoted
+from rfselect.data.dataset import Column, Dataset, Floats, Ints
+from rfselect.data.grid import Grid
+from rfselect.data.names import OTHER_ID, SAMPLE_ID, check_texts, distinct_names, repeated
+from rfselect.errors import InputError, listing
+
+_CELLS_AT_ONCE = 1 << 17
+_FEW_LEVELS = 10
+_FEWEST_SAMPLES_TO_TELL_IDS = 8
+STRAY = re.compile(
+    r"[<>≤≥].*|#.*[!?]|#NV|[-\u2013\u2014?.*/]+|n\.? ?[dqa]\.?|[bu]?l?lo[dq]|b[dq]l|missing|undetermined|filtered",
+    re.IGNORECASE,
+)
+"""What instruments and people write in place of a number."""
+_DRESSED_NUMBER = re.compile(r"[<>≤≥~$€£(']?[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?(?:\s?[%*)€]|\s[^\d\s]{1,8})?")
+
+
+@dataclass(eq=False)
+class Table:
+    cells: Floats
+    """Samples along the first axis. `assemble` overwrites them."""
+    lexicon: Lexicon
+    samples: Ints
+    """The rows of `cells` that are samples, ascending."""
+    columns: Ints
+    """The columns of `cells` that are variables or annotations, ascending."""
+    names: list[str]
+    """One for each of `columns`."""
+    ids: list[str] | None
+    spell: Callable[[Ints], Sequence[Sequence[str]]]
+    """For each of some columns of `cells`, the cells of `samples` as they are written."""
+    place: Callable[[int, int], str]
+    """Where in the file a row and column of `cells` are."""
+    annotations: set[str] = field(default_factory=set)
+    """Those of `names` that the format says are not measurements."""
+    metadata: dict[str, Column] = field(default_factory=dict)
+    """Annotations from outside `cells`."""
+
+
+def samples_in_rows(grid: Grid, rows: Ints, columns: Ints, ids: list[str] | None) -> Table:
+    names = [grid.header[column] for column in columns.tolist()]
+
+    def spell(wanted: Ints) -> Sequence[Sequence[str]]:
+        return list(zip(*grid.spell(rows, wanted), strict=True))
+
+    return Table(grid.cells, grid.lexicon, rows, columns, names, ids, spell, grid.place)
+
+
+def samples_in_columns(grid: Grid, rows: Ints, columns: Ints, name_column: int, context: Context) -> Table:
+    context.notes.orientation = "samples_in_columns"
+    context.notes.id_column = grid.header[name_column]
+    return Table(
+        grid.cells.T,
+        grid.lexicon,
+        samples=columns,
+        columns=rows,
+        names=grid.written(name_column, rows),
+        ids=[grid.header[column] for column in columns.tolist()],
+        spell=lambda wanted: grid.spell(wanted, columns),
+        place=lambda sample, variable: grid.place(variable, sample),
+    )
+
+
+def text_column(cells: Sequence[str | None]) -> Column:
+    levels = sorted({cell for cell in cells if cell is not None})
+    codes: dict[str | None, float] = {None: np.nan, **{level: code for code, level in enumerate(levels)}}
+    return Column(np.array([codes[cell] for cell in cells], dtype=np.float64), levels or None)
+
+
+def metadata_column(name: str, cells: Sequence[str], context: Context) -> Column:
+    """An annotation that a format gives as texts."""
+    lexicon = Lexicon(context)
+    values = lexicon.row(list(cells))
+    if not is_text(values).any() and name not in context.options.text_columns:
+        return Column(values + 0.0)
+    if (stray := _stray_cell(values, lexicon)) is not None and name not in context.options.text_columns:
+        _warn_of_stray_text(name, cells[stray], context)
+    column = _as_written(values, cells)
+    check_texts(column.levels or [], "category", context)
+    return column
+
+
+def assemble(table: Table, context: Context) -> Dataset:
+    """Give each column its type and role, and pack the variables into one matrix."""
+    _check_counts(table, context)
+    names = distinct_names(table.names, context)
+    declared = table.annotations | set(context.options.annotations)
+    levels = _code_texts(table, names, declared, context)
+    ids = _id_like(table, names, levels, declared, context)
+    aside = declared | set(ids)
+    is_aside = np.fromiter(map(aside.__contains__, names), np.bool_, len(names))
+    context.limits.check("max_annotations", int(is_aside.sum()) + len(table.metadata), "annotations")
+    annotations = {}
+    for position in np.flatnonzero(is_aside).tolist():
+        values = _canonical(table.cells[table.samples, table.columns[position]])
+        annotations[names[position]] = Column(values, levels.pop(names[position], None))
+    taken = set(names) if table.metadata else set()
+    for name, column in table.metadata.items():
+        while name in taken:
+            name += " (annotation)"
+        taken.add(name)
+        annotations[name] = column
+    check_texts(list(annotations), "name", context)
+    variables = [name for name in names if name not in aside]
+    context.limits.check("max_variables", len(variables), "variables")
+    values = _packed(table.cells, table.samples, table.columns[~is_aside])
+    return Dataset(variables, values, levels, annotations, table.ids)
+
+
+def _check_counts(table: Table, context: Context) -> None:
+    context.limits.check("max_samples", len(table.samples), "samples")
+    if not len(table.samples):
+        raise InputError("The table has no samples with values.", "no_table")
+    if table.ids is None:
+        return
+    check_texts(table.ids, "sample id", context)
+    if "" in table.ids:
+        place = table.place(table.samples[table.ids.index("")], table.columns[0] if table.names else 0)
+        raise InputError(f"{place}: this sample has values but no id. Give it one.", "missing_id")
+    if repeats := repeated(table.ids):
+        raise InputError(
+            f"Some sample ids occur more than once: {listing(repeats)}. Give each sample its own id, or set "
+            "id_column. If these are subjects with several samples, name their column in annotations; if "
+            "they are variables, set orientation; if each row is one measurement, set long.",
+            "duplicate_ids",
+        )
+
+
+def _code_texts(
+    table: Table, names: list[str], declared: set[str], context: Context
+) -> dict[str, Sequence[str]]:
+    """Replace the cells of each text column by positions among its sorted levels, and return those."""
+    forced = set(context.options.text_columns)
+    with_text = is_text(table.cells)[table.samples].any(axis=0)[table.columns]
+    if forced:
+        with_text |= np.fromiter(map(forced.__contains__, names), np.bool_, len(names))
+    levels: dict[str, Sequence[str]] = {}
+    mixed = []
+    for position in np.flatnonzero(with_text).tolist():
+        name, column = names[position], table.columns[position]
+        cells = table.cells[table.samples, column]
+        if name not in forced and not _is_id_name(name):
+            stray = _stray_cell(cells, table.lexicon)
+            if stray is not None:
+                text = table.lexicon.texts[text_places(cells)[stray]]
+                if name not in declared:
+                    raise _stray_text_error(table.place(table.samples[stray], column), name, text)
+                _warn_of_stray_text(name, text, context)
+        if np.isnan(cells).all():
+            coded = _from_lexicon(cells, table.lexicon)
+            table.cells[table.samples, column] = coded.values
+            levels[name] = coded.levels or []
+        else:
+            mixed.append(position)
+    # A label such as 01 or 1.0 must come back as it was written.
+    for position, written in zip(mixed, table.spell(table.columns[mixed]) if mixed else [], strict=True):
+        coded = _as_written(table.cells[table.samples, table.columns[position]], written)
+        table.cells[table.samples, table.columns[position]] = coded.values
+        levels[names[position]] = coded.levels or []
+    check_texts(list({label for labels in levels.values() for label in labels}), "category", context)
+    return {name: labels for name, labels in levels.items() if labels}
+
+
+def _from_lexicon(cells: Floats, lexicon: Lexicon) -> Column:
+    return text_column([lexicon.texts[place] if place >= 0 else None for place in _places(cells)])
+
+
+def _places(cells: Floats) -> list[int]:
+    places: list[int] = np.where(is_text(cells), text_places(cells), -1).tolist()
+    return places
+
+
+def _as_written(cells: Floats, written: Sequence[str]) -> Column:
+    present = (is_text(cells) | ~np.isnan(cells)).tolist()
+    return text_column(
+        [text.strip() if known else None for text, known in zip(written, present, strict=True)]
+    )
+
+
+def _stray_cell(cells: Floats, lexicon: Lexicon) -> int | None:
+    """The first text cell of a column that is meant to be numbers. None for a column of categories."""
+    where = np.flatnonzero(is_text(cells))
+    texts = [lexicon.texts[place] for place in set(text_places(cells[where]).tolist())]
+    numbers = cells[np.isfinite(cells)]
+    meant_as_numbers = (
+        len(numbers) >= len(where)
+        or (len(numbers) > 0 and all(STRAY.fullmatch(text) for text in texts))
+        or (len(numbers) > _FEW_LEVELS and len(np.unique(numbers)) > max(_FEW_LEVELS, len(texts)))
+        or all(map(is_number, texts))
+        or (len(texts) > _FEW_LEVELS and all(_DRESSED_NUMBER.fullmatch(text) for text in texts))
+    )
+    return int(where[0]) if meant_as_numbers else None
+
+
+def _stray_text_error(place: str, name: str, text: str) -> InputError:
+    advice = f"If it means a missing value, add {quoted(text)} to the option missing."
+    if is_number(text):
+        advice = "Write all numbers with one decimal mark, or set decimal if the mark is in doubt."
+    elif text.startswith("<"):
+        advice += " With '<*' there, every such cell is missing."
+    return InputError(
+        f"{place}: {quoted(name)} holds numbers, but this cell is {quoted(text)}. {advice} "
+        f"If {quoted(name)} holds categories, name it in text_columns.",
+        "stray_text",
+    )
+
+
+def _warn_of_stray_text(name: str, text: str, context: Context) -> None:
+    if sum(warning.code == "stray_text" for warning in context.notes.warnings) < 10:
+        context.notes.warn(
+            "stray_text",
+            f"The annotation {quoted(name)} is read as categories because {quoted(text)} stands among its "
+            "numbers. If that means a missing value, add it to the option missing.",
+        )
+
+
+def _is_id_name(name: str) -> bool:
+    return len(name) < 100 and bool(SAMPLE_ID.fullmatch(name) or OTHER_ID.fullmatch(name))
+
+
+def _id_like(
+    table: Table, names: list[str], levels: dict[str, Sequence[str]], declared: set[str], context: Context
+) -> list[str]:
+    """Further columns that identify samples and measure nothing."""
+    count = len(table.samples)
+    # Matching a million names takes seconds, and a numeric id stands at either end or is named plainly.
+    suspects = {*names[:200], *names[-200:], *levels, *(name for name in names if name[-2:] in ("id", "ID"))}
+    found = {name for name in suspects if _is_id_name(name)}
+    if count >= _FEWEST_SAMPLES_TO_TELL_IDS:
+        found |= {name for name, labels in levels.items() if len(labels) == count}
+        first = table.cells[table.samples, table.columns[0]] if names else None
+        if first is not None and (first % 1 == 0).all() and (np.diff(first) > 0).all():
+            found.add(names[0])
+    ids = [name for name in names if name in found and name not in declared] if found else []
+    if ids:
+        context.notes.warn(
+            "id_like_columns",
+            f"These look like ids, so they are annotations and not predictors: {listing(ids)}. "
+            "An analysis can still name them in include.",
+        )
+    return ids
+
+
+def _canonical(values: Floats) -> Floats:
+    """One NaN and one zero, so that equal tables have equal bytes."""
+    values += 0.0
+    values[np.isnan(values)] = np.nan
+    return values
+
+
+def _packed(cells: Floats, rows: Ints, columns: Ints) -> Floats:
+    """`cells[rows][:, columns]` in the memory of `cells`: each cell only moves towards the start."""
+    if not cells.flags.c_contiguous:
+        return _packed(np.ascontiguousarray(cells.T), columns, rows).T
+    packed = cells.reshape(-1)[: len(rows) * len(columns)].reshape(len(rows), len(columns))
+    step = max(1, _CELLS_AT_ONCE // max(1, cells.shape[1]))
+    for start in range(0, len(rows), step):
+        packed[start : start + step] = _canonical(cells[rows[start : start + step]].take(columns, axis=1))
+    return packed
