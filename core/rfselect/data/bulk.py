@@ -1,5 +1,8 @@
 """The fast path for text: whole blocks of lines through NumPy's C parser."""
 
+from collections import defaultdict
+from itertools import count
+
 import numpy as np
 
 from rfselect.data.cells import Lexicon, is_text
@@ -35,20 +38,33 @@ class BulkParser:
         self._spelling = next((text for text in usable if text.lower() != "nan"), "")
 
     def parse(self, lines: list[str]) -> Floats | None:
-        if any(_MARK in line for line in lines if "A" in line):
+        is_encoded = self._spelling or self._has_empty_cells or self._lexicon.decimal == "comma"
+        if self._delimiter == "," and self._lexicon.decimal == "comma":
             return None
+        if is_encoded and any(_MARK in line for line in lines if "A" in line):
+            return None
+        # NumPy numbers the cells of the text columns without entering Python code.
+        numbered: dict[str, int] = defaultdict(count().__next__)
+        columns = list(self._text_columns)
         try:
             cells = np.loadtxt(
-                map(self._encoded, lines),
+                map(self._encoded, lines) if is_encoded else lines,
                 delimiter=None if self._delimiter == " " else self._delimiter,
                 comments=None,
                 quotechar='"',
-                converters=dict.fromkeys(self._text_columns, self._text_cell),
+                converters=dict.fromkeys(columns, numbered.__getitem__),
                 ndmin=2,
             )
         except ValueError:
             return None
-        return self._lexicon.mark_missing(cells) if cells.shape == (len(lines), self._width) else None
+        texts = "\1".join(numbered)
+        # NumPy and the csv module may differ on a quote that does not begin its cell.
+        if cells.shape != (len(lines), self._width) or ' "' in texts or texts.count("\1") >= len(numbered):
+            return None
+        values = self._lexicon.distinct((self._decoded(texts) if is_encoded else texts).split("\1"))
+        places = cells[:, columns].astype(np.int64)
+        self._lexicon.mark_missing(cells)[:, columns] = values[places]
+        return cells
 
     def _encoded(self, line: str) -> str:
         if self._spelling and self._spelling[0] in line:
@@ -61,15 +77,10 @@ class BulkParser:
             line = filled.rstrip("\n") + _FOR_EMPTY if filled.endswith((mark, mark + "\n")) else filled
         return self._swap_marks(line)
 
-    def _text_cell(self, cell: str) -> float:
-        if '"' in cell:
-            raise ValueError("NumPy and the csv module may differ on this cell")
-        cell = self._swap_marks(cell).replace(_FOR_EMPTY, "").replace(_FOR_SPELLING, self._spelling)
-        return self._lexicon[cell]
+    def _decoded(self, text: str) -> str:
+        return self._swap_marks(text).replace(_FOR_EMPTY, "").replace(_FOR_SPELLING, self._spelling)
 
     def _swap_marks(self, text: str) -> str:
         if self._lexicon.decimal != "comma":
             return text
-        if self._delimiter == ",":
-            raise ValueError("the decimal mark is also the delimiter")
         return text.replace(".", "\0").replace(",", ".").replace("\0", ",")

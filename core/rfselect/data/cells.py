@@ -65,6 +65,7 @@ class Lexicon(dict[str, float]):
         self._limits = context.limits
         more = {text.strip().lower() for text in context.options.missing}
         self._missing = MISSING | more
+        self._words = self._missing | {"inf", "infinity"}
         self._missing_starts = tuple(text[:-1] for text in more if len(text) > 1 and text.endswith("*"))
         self._missing_numbers = {number for text in more if (number := self._number(text)) is not None}
 
@@ -97,6 +98,31 @@ class Lexicon(dict[str, float]):
 
     def row(self, cells: list[str]) -> Floats:
         return np.fromiter(map(self.__getitem__, cells), np.float64, len(cells))
+
+    def distinct(self, cells: list[str]) -> Floats:
+        """`row` for cells that are mostly names not met before, which are taken in together."""
+        names = [
+            cell
+            for cell in cells
+            if cell[:1].isalpha()
+            and cell not in self
+            and not cell[-1].isspace()
+            and cell.lower() not in self._words
+        ]
+        if not any(start[:1].isalpha() for start in self._missing_starts):
+            places = np.arange(len(self.texts), len(self.texts) + len(names)) + (_NAN_BITS + 1)
+            self.update(zip(names, places.view(np.float64).tolist(), strict=True))
+            self.texts += names
+            self._limits.check("max_texts", len(self.texts), "different texts in the table")
+        return self.row(cells)
+
+    def text(self, cell: float) -> str:
+        """The text that a cell stands for, or nothing if it is a number or missing."""
+        bits: int = struct.unpack("q", struct.pack("d", cell))[0]
+        return self.texts[bits - _NAN_BITS - 1] if bits > _NAN_BITS else ""
+
+    def texts_among(self, cells: Floats) -> list[str]:
+        return [self.texts[place] for place in set(text_places(cells[is_text(cells)]).tolist())]
 
     def numbers(self, values: NDArray[Any]) -> Floats:
         """Cells from a binary format, whose NaNs may have any bits and must not pass for texts."""

@@ -1,6 +1,7 @@
 """What was understood of a file, in a size that does not grow with the file."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
@@ -113,8 +114,17 @@ def describe(dataset: "Dataset", provenance: Provenance | None = None) -> Descri
     import numpy as np
 
     missing = np.isnan(dataset.values)
+    notes = Provenance() if provenance is None else provenance.model_copy(deep=True)
+    outcomes = _likely_outcomes(dataset)
+    notes.warnings = [notice for notice in notes.warnings if notice.code != "similar_labels"]
+    for outcome in outcomes:
+        if alike := _alike(list(outcome.levels or [])):
+            detail = (
+                f"{outcome.name!r} has the labels {alike[0]!r} and {alike[1]!r}. Spell one class one way."
+            )
+            notes.warn("similar_labels", detail)
     return Description(
-        **{name: getattr(provenance or Provenance(), name) for name in Provenance.model_fields},
+        **{name: getattr(notes, name) for name in Provenance.model_fields},
         n_samples=dataset.n_samples,
         n_variables=dataset.n_variables,
         n_numeric=dataset.n_variables - len(dataset.levels),
@@ -125,7 +135,7 @@ def describe(dataset: "Dataset", provenance: Provenance | None = None) -> Descri
         first_samples=list((dataset.sample_ids or [])[:5]),
         first_variables=list(dataset.names[:5]),
         annotations=list(dataset.annotations),
-        likely_outcomes=_likely_outcomes(dataset),
+        likely_outcomes=outcomes,
     )
 
 
@@ -144,6 +154,20 @@ def describe_columns(dataset: "Dataset") -> Iterator[ColumnSummary]:
         yield summary(name, "variable", missing, dataset.levels.get(name))
 
 
+def label_key(label: str) -> str:
+    """The same for labels that differ only in case, spacing, letter width or a final period."""
+    return "".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")
+
+
+def _alike(labels: list[str]) -> tuple[str, str] | None:
+    first_of: dict[str, str] = {}
+    for label in labels:
+        key = label_key(label)
+        if first_of.setdefault(key, label) != label:
+            return first_of[key], label
+    return None
+
+
 def _likely_outcomes(dataset: "Dataset") -> list[LikelyOutcome]:
     """Columns named like an outcome, annotations, text variables, and outer columns of two values."""
     from rfselect.data.dataset import Column
@@ -153,7 +177,9 @@ def _likely_outcomes(dataset: "Dataset") -> list[LikelyOutcome]:
     for position in outer:
         name = dataset.names[position]
         column = Column(dataset.values[:, position], dataset.levels.get(name))
-        if column.levels or OUTCOME_NAME.fullmatch(name) or len(column.as_levels()[1]) == 2:
+        labels = column.as_levels()[1]
+        is_binary = len(labels) == 2 and all(label.lstrip("-").isdecimal() for label in labels)
+        if column.levels or is_binary or OUTCOME_NAME.fullmatch(name):
             columns[name] = column
     columns |= {name: dataset.column(name) for name in list(dataset.levels)[:5] if name not in columns}
     found = [outcome for name, column in columns.items() if (outcome := _as_outcome(name, column))]

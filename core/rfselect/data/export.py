@@ -1,7 +1,6 @@
 """Tables as CSV that a spreadsheet can open safely."""
 
-import csv
-import io
+import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
@@ -11,12 +10,13 @@ from rfselect.arrays import Arrays
 from rfselect.result import WHOLE_NUMBER_COLUMNS
 
 _CELLS_AT_ONCE = 100_000
+_NEEDS_QUOTES = re.compile(r'[,;\t\r\n"]')
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def csv_chunks(table: Arrays) -> Iterator[str]:
     """The header, then the rows in pieces. Null is an empty cell, and floats read back exactly."""
-    yield _lines([[spreadsheet_safe(name)] for name in table])
+    yield _lines([[_quoted(spreadsheet_safe(name))] for name in table])
     step = max(1, _CELLS_AT_ONCE // max(1, len(table)))
     for start in range(0, max(map(len, table.values()), default=0), step):
         yield _lines([_cells(name, column[start : start + step]) for name, column in table.items()])
@@ -35,17 +35,20 @@ def spreadsheet_safe(text: str) -> str:
     return text
 
 
-def _cells(name: str, column: NDArray[Any]) -> list[Any]:
+def _quoted(text: str) -> str:
+    """Semicolons and tabs are quoted too: some spreadsheets split on them, which could bare a formula."""
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _cells(name: str, column: NDArray[Any]) -> list[str]:
     values = column.tolist()
     if column.dtype.kind == "b":
         return ["true" if value else "false" for value in values]
-    if column.dtype.kind == "f":
-        convert = int if name in WHOLE_NUMBER_COLUMNS else float
-        return [convert(value) if value == value else None for value in values]
-    return [spreadsheet_safe(value) if isinstance(value, str) else value for value in values]
+    if column.dtype.kind in "fiu":
+        written = "{:.0f}".format if name in WHOLE_NUMBER_COLUMNS else repr
+        return [written(value) if value == value else "" for value in values]
+    return ["" if value is None else _quoted(spreadsheet_safe(str(value))) for value in values]
 
 
-def _lines(columns: list[list[Any]]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(zip(*columns, strict=True))
-    return text.getvalue()
+def _lines(columns: list[list[str]]) -> str:
+    return "".join(",".join(row) + "\r\n" for row in zip(*columns, strict=True))

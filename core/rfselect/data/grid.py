@@ -42,6 +42,9 @@ class Grid:
             return [self.lexicon.texts[place] for place in text_places(cells).tolist()]
         return [row[0] for row in self.spell(rows, np.array([column]))]
 
+    def text(self, row: int, column: int) -> str:
+        return self.lexicon.text(self.cells[row, column])
+
     def place(self, row: int, column: int) -> str:
         return f"{self.unit.capitalize()} {self.lines[row]}, column {column + 1}"
 
@@ -60,12 +63,10 @@ def read_grid(source: Source, header: Header, last: int | None = None) -> Grid:
     check_size(source.n_lines - first, width, context)
     lexicon = Lexicon(context, source.decimal(first))
     names = _aligned(header, source)
-    # A bytearray grows in place, so the matrix is never held twice.
-    content, lines = bytearray(), array("q")
-    for block in source.blocks(first, last or 2**62, names, lexicon):
-        content += block.cells.tobytes()
+    cells, lines = np.empty((source.n_lines - header.line, width)), array("q")
+    for block in source.blocks(first, last or source.n_lines, names, lexicon):
+        cells[len(lines) : len(lines) + len(block.lines)] = block.cells
         lines.extend(block.lines)
-        check_size(len(lines), width, context)
     if not lines:
         raise InputError("The table has no rows below its header.", "no_table")
     if notes := source.notes_among_rows:
@@ -76,14 +77,14 @@ def read_grid(source: Source, header: Header, last: int | None = None) -> Grid:
         wanted: dict[int, list[str]] = {line: [] for line in line_of_row[rows].tolist()}
         positions: Sequence[int] = columns.tolist()
         final = max(wanted, default=0)
-        for line, cells in source.records(min(wanted, default=0), max(positions, default=0) + 1):
+        for line, row in source.records(min(wanted, default=0), max(positions, default=0) + 1):
             if line > final:
                 break
             if line in wanted:
-                wanted[line] = [cells[at].strip() if at < len(cells) else "" for at in positions]
+                wanted[line] = [row[at].strip() if at < len(row) else "" for at in positions]
         return [wanted[line] for line in line_of_row[rows].tolist()]
 
-    return Grid(names, np.frombuffer(content).reshape(-1, width), lexicon, spell, line_of_row, source.unit)
+    return Grid(names, cells[: len(lines)], lexicon, spell, line_of_row, source.unit)
 
 
 def _aligned(header: Header, source: Source) -> list[str]:

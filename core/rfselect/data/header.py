@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from rfselect.data.categories import STRAY
 from rfselect.data.cells import MISSING, is_number, parse_number
 from rfselect.data.dialect import usual_width
 from rfselect.data.names import names_rows
@@ -95,7 +96,7 @@ def _is_data(row: list[str], below: Rows) -> bool:
         return False
     numbers = []
     for cell, column in zip(row, zip(*below, strict=True), strict=True):
-        if cell.lower() in MISSING:
+        if cell.lower() in MISSING or STRAY.fullmatch(cell):
             continue
         if is_number(cell):
             numbers.append(parse_number(cell, "point") or parse_number(cell, "comma") or 0.0)

@@ -5,18 +5,23 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rfselect.data.cells import text_places
+from rfselect.data.categories import STRAY
 from rfselect.data.context import Context, position_of, quoted
 from rfselect.data.dataset import Ints
 from rfselect.data.description import OUTCOME_NAME
 from rfselect.data.grid import Grid
+from rfselect.data.margins import occupied, without_footer, without_totals
 from rfselect.data.names import OTHER_ID, SAMPLE_ID, VARIABLE_ID, names_rows, repeated
-from rfselect.data.table import STRAY, Table, samples_in_columns, samples_in_rows
+from rfselect.data.table import Table, samples_in_columns, samples_in_rows
+from rfselect.errors import InputError
 
 if TYPE_CHECKING:
     from rfselect.data.sample_sheet import Sheet
 
-_SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|mean|average|median|std|stdev|summe|gesamt", re.IGNORECASE)
+_VARIABLE_FACT = re.compile(
+    rf"{VARIABLE_ID.pattern}|description|chr|chromosome|start|end|strand|length|entrez.*|m/z|retention time",
+    re.IGNORECASE,
+)
 _ID_COLUMNS_SOUGHT = 200
 _LABEL_ROWS_SOUGHT = 20
 
@@ -24,7 +29,7 @@ _LABEL_ROWS_SOUGHT = 20
 def lay_out(grid: Grid, context: Context, sheet: "Sheet | None" = None) -> Table:
     rows, columns = occupied(grid, context)
     orientation = context.options.orientation
-    if orientation is None and len(columns) > 1:
+    if orientation is None:
         in_columns = _sheet_says_columns(grid, rows, columns, context, sheet) if sheet else None
         if in_columns or (in_columns is None and _has_label_row(grid, rows, columns)):
             orientation = "samples_in_columns"
@@ -35,8 +40,8 @@ def lay_out(grid: Grid, context: Context, sheet: "Sheet | None" = None) -> Table
                 "are in columns, give a sample sheet or set orientation to samples_in_columns.",
             )
     if orientation == "samples_in_columns":
-        return variables_in_rows(grid, rows, columns, context)
-    rows = _without_footer(grid, rows, columns, context)
+        return variables_in_rows(grid, rows, columns, context, sheet)
+    rows = without_footer(grid, rows, columns, context)
     id_column = find_id_column(grid, rows, columns, context, sheet)
     if id_column is None:
         return samples_in_rows(grid, rows, columns, None)
@@ -48,43 +53,41 @@ def lay_out(grid: Grid, context: Context, sheet: "Sheet | None" = None) -> Table
     return samples_in_rows(grid, rows, kept, grid.written(id_column, rows))
 
 
-def occupied(grid: Grid, context: Context) -> tuple[Ints, Ints]:
-    """The rows and the columns that are not empty."""
-    filled = grid.has_text | ~np.isnan(grid.cells)
-    in_use = filled.any(axis=0) | np.fromiter(map(bool, grid.header), np.bool_, len(grid.header))
-    context.notes.drop("columns", [f"column {column + 1}" for column in np.flatnonzero(~in_use)], "empty")
-    columns = np.flatnonzero(in_use)
-    has_values = filled.any(axis=1)
-    if len(empty := np.flatnonzero(~has_values)):
-        # A row named NA with no values is still a row.
-        has_values[empty] = [bool(name) for name in grid.written(columns[0], empty)]
-    context.notes.drop("lines", [f"{grid.unit} {line}" for line in grid.lines[~has_values]], "empty")
-    return np.flatnonzero(has_values), columns
-
-
-def variables_in_rows(grid: Grid, rows: Ints, columns: Ints, context: Context) -> Table:
-    """Samples in columns, after a column of names and any that describe the variables."""
-    given = context.options.id_column
-    name_column = int(columns[0]) if given is None else position_of(given, grid.header, "id_column")
+def variables_in_rows(
+    grid: Grid, rows: Ints, columns: Ints, context: Context, sheet: "Sheet | None" = None
+) -> Table:
+    """Samples in columns, beside a column of names and any that describe the variables."""
+    name_column = _find_name_column(grid, columns, context, sheet)
     columns = columns[columns != name_column]
-    has_number, has_text = grid.has_number[rows], grid.has_text[rows]
-    numeric_rows = 2 * has_number[:, columns].sum(axis=1) >= len(columns)
-    describes = 2 * has_text[numeric_rows].sum(axis=0) > numeric_rows.sum()
-    describes &= ~has_number[numeric_rows].any(axis=0)
+    numeric_rows = rows[2 * grid.has_number[rows].sum(axis=1) >= len(columns) / 2]
+    describes = grid.has_text[numeric_rows].any(axis=0) & ~grid.has_number[numeric_rows].any(axis=0)
+    for column in np.flatnonzero(describes):
+        # A sample that failed is still a sample.
+        texts = grid.lexicon.texts_among(grid.cells[numeric_rows[:100], column])
+        describes[column] = not texts or not all(map(STRAY.fullmatch, texts))
     describes[columns] |= [bool(_VARIABLE_FACT.fullmatch(grid.header[column][:100])) for column in columns]
     dropped = [grid.header[column] for column in columns[describes[columns]]]
     context.notes.drop("columns", dropped, "about the variables, not a sample")
-    columns = columns[~describes[columns]]
-    if len(columns) > 2 and _SUMMARY.fullmatch(grid.header[columns[-1]]):
-        _drop_summaries([grid.header[columns[-1]]], context)
-        columns = columns[:-1]
+    rows, columns = without_totals(grid, rows, columns[~describes[columns]], name_column, context)
     return samples_in_columns(grid, rows, columns, name_column, context)
 
 
-_VARIABLE_FACT = re.compile(
-    rf"{VARIABLE_ID.pattern}|description|chr|chromosome|start|end|strand|length|entrez.*|m/z|retention time",
-    re.IGNORECASE,
-)
+def _find_name_column(grid: Grid, columns: Ints, context: Context, sheet: "Sheet | None" = None) -> int:
+    if context.options.id_column is not None:
+        return position_of(context.options.id_column, grid.header, "id_column")
+    first = int(columns[0])
+    if names_rows(grid.header[first]) or 2 * grid.has_text[:, first].sum() > len(grid.cells):
+        return first
+    outer = [*columns[1:10].tolist(), int(columns[-1])]
+    if named := [column for column in outer if names_rows(grid.header[column])]:
+        return named[0]
+    if sheet and sheet.lists(grid.header[first]):
+        raise InputError(
+            f"The first column, {quoted(grid.header[first])}, is a sample, so the variables have no names. "
+            "Add a column of names or, if there is one, set id_column.",
+            "no_variable_names",
+        )
+    return first
 
 
 def find_id_column(
@@ -97,7 +100,7 @@ def find_id_column(
     sought = sought[:_ID_COLUMNS_SOUGHT] + sought[_ID_COLUMNS_SOUGHT:][-_ID_COLUMNS_SOUGHT:]
     declared = {*options.annotations, *options.text_columns}
     sought = [column for column in sought if grid.header[column] not in declared]
-    if not sought or not len(rows):
+    if not sought:
         return None
 
     def identifies(column: int) -> bool:
@@ -140,55 +143,19 @@ def _sheet_says_columns(
 def _has_label_row(grid: Grid, rows: Ints, columns: Ints) -> bool:
     """Whether some row gives a class for each column."""
     numeric = columns[1:][grid.has_number.any(axis=0)[columns[1:]]]
-    if len(numeric) < 3 or not len(rows):
+    if len(numeric) < 3:
         return False
-    others = np.setdiff1d(columns[1:], numeric)
-    numbers_in_row = np.count_nonzero(grid.has_number, axis=1) - grid.has_number[:, columns[0]]
-    for row in [rows[0], *rows[numbers_in_row[rows] == 0][:_LABEL_ROWS_SOUGHT]]:
-        cells, is_label = grid.cells[row, numeric], grid.has_text[row, numeric]
-        if not grid.has_text[row, columns[0]] or grid.has_text[row, others].any():
-            continue
-        name = grid.lexicon.texts[text_places(grid.cells[row, columns[:1]])[0]]
-        if numbers_in_row[row]:
-            few_values = 2 * len(np.unique(cells)) <= len(cells)
-            if len(name) > 1 and OUTCOME_NAME.fullmatch(name) and few_values:
+    has_numbers = grid.has_number[:, columns[1] : columns[-1]].any(axis=1)
+    for row in [rows[0], *rows[~has_numbers[rows]][:_LABEL_ROWS_SOUGHT]]:
+        cells, count = grid.cells[row, numeric], grid.has_text[row, numeric].sum()
+        name = grid.text(row, columns[0])
+        if 2 * count > len(numeric) and not has_numbers[row]:
+            labels = grid.lexicon.texts_among(cells)
+            if 1 < len(labels) < count and not all(map(STRAY.fullmatch, labels)):
                 return True
-        elif 2 * is_label.sum() > len(numeric) and not re.fullmatch(r"(?i)units?|einheit", name):
-            labels = {grid.lexicon.texts[place] for place in set(text_places(cells[is_label]).tolist())}
-            if 1 < len(labels) < is_label.sum() and not all(map(STRAY.fullmatch, labels)):
+        elif len(name) > 1 and OUTCOME_NAME.fullmatch(name):
+            # Classes coded in numbers, unless this is a column of classes that begins with "disease".
+            is_only_one = len(grid.lexicon.texts_among(grid.cells[rows, columns[0]])) > len(rows) / 2
+            if is_only_one and 2 * len(np.unique(cells)) <= len(cells):
                 return True
     return False
-
-
-def _without_footer(grid: Grid, rows: Ints, columns: Ints, context: Context) -> Ints:
-    """Leave out the notes and the totals that stand below the samples."""
-    notes, summaries = [], []
-    end = len(rows)
-    while end > 1 and grid.has_text[rows[end - 1], columns[0]]:
-        row = rows[end - 1]
-        first = grid.lexicon.texts[text_places(grid.cells[row, columns[:1]])[0]]
-        if not (grid.has_text[row, columns[1:]].any() or grid.has_number[row, columns[1:]].any()):
-            notes.append(f"{grid.unit} {grid.lines[row]}: {first}")
-        elif (
-            _SUMMARY.fullmatch(first)
-            and not (
-                grid.cells[rows[: end - 1], columns[0]].view(np.int64)
-                == grid.cells[row, columns[:1]].view(np.int64)
-            ).any()
-        ):
-            summaries.append(first)
-        else:
-            break
-        end -= 1
-    context.notes.drop("lines", notes[::-1], "no values, below the last sample")
-    _drop_summaries(summaries[::-1], context)
-    return rows[:end]
-
-
-def _drop_summaries(names: list[str], context: Context) -> None:
-    context.notes.drop("samples", names, "a summary of the samples")
-    if names:
-        context.notes.warn(
-            "summary_dropped",
-            f"{quoted(names[0])} is left out as a summary of the samples. Rename it if it is a sample.",
-        )

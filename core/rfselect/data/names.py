@@ -50,7 +50,8 @@ def check_texts(texts: Sequence[str], what: str, context: Context) -> None:
 def distinct_names(names: Sequence[str], context: Context) -> list[str]:
     """The names as given, but for a number after each repeat. Reports those that look like dates."""
     check_texts(names, "name", context)
-    if dates := _DATE.findall("\n".join(names)):
+    lines = "\n".join(names)
+    if any(mark in lines for mark in "-./") and (dates := _DATE.findall(lines)):
         context.notes.warn(
             "date_like_names",
             f"Some names look like dates: {listing(dates)}. Excel makes these of gene symbols such as "

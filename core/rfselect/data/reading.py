@@ -99,8 +99,8 @@ def attach_samples(
         sheet = _read_sheet(Path(samples), sheet_context, files)
         if sheet.agreement(dataset.names) > sheet.agreement(dataset.sample_labels):
             raise InputError(
-                "The sheet's samples are this dataset's variables, so the data were read the wrong way round. "
-                "Upload the data again together with the sheet.",
+                "The sheet's samples are this dataset's variables, so the data were read the wrong way "
+                "round. Upload the data again together with the sheet.",
                 "wrong_orientation",
             )
         dataset = _joined(dataset, sheet, context, sheet_context)

@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from rfselect.data.context import Context, position_of, quoted
 from rfselect.data.dataset import Column, Dataset, Ints
 from rfselect.data.description import Names, SampleSheet
 from rfselect.data.grid import Grid
-from rfselect.data.layout import find_id_column, occupied
+from rfselect.data.layout import find_id_column
+from rfselect.data.margins import occupied
 from rfselect.data.names import repeated
 from rfselect.data.table import Table, assemble, samples_in_columns, samples_in_rows
 from rfselect.errors import InputError, listing
@@ -26,6 +28,9 @@ class Sheet(ABC):
     @abstractmethod
     def agreement(self, ids: Sequence[str]) -> float:
         """From 0 to 1, how well the sheet fits samples with these ids."""
+
+    def lists(self, sample: str) -> bool:
+        return False
 
     @abstractmethod
     def annotate(self, dataset: Dataset) -> tuple[dict[str, Column], SampleSheet]:
@@ -57,6 +62,11 @@ class TableSheet(Sheet):
     def agreement(self, ids: Sequence[str]) -> float:
         own = self._candidates[self._best(ids)]
         return int((_matches(ids, own) >= 0).sum()) / max(len(ids), len(own), 1)
+
+    def lists(self, sample: str) -> bool:
+        return bool(sample) and any(
+            sample in own for key, own in self._candidates.items() if key != _IN_HEADER
+        )
 
     def _best(self, ids: Sequence[str]) -> int:
         counts = {key: int((_matches(ids, own) >= 0).sum()) for key, own in self._candidates.items()}
@@ -116,7 +126,7 @@ class TableSheet(Sheet):
 
 def _matches(ids: Sequence[str], own: Sequence[str]) -> Ints:
     """For each id, its position in `own`, or -1. The path of a BAM file also goes by its sample's name."""
-    positions = {name: position for position, name in enumerate(own) if name}
+    positions = {normalize("NFC", name): position for position, name in enumerate(own) if name}
 
     def find(name: str) -> int:
         if name not in positions and name.endswith("am") and (path := _ALIGNMENT_FILE.fullmatch(name[-300:])):
@@ -126,7 +136,7 @@ def _matches(ids: Sequence[str], own: Sequence[str]) -> Ints:
             )
         return positions.get(name, -1)
 
-    return np.array([find(name) for name in ids], dtype=np.int64)
+    return np.array([find(normalize("NFC", name)) for name in ids], dtype=np.int64)
 
 
 def join(dataset: Dataset, sheet: Sheet, context: Context) -> Dataset:

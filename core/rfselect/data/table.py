@@ -1,27 +1,26 @@
 """The path that every reader shares: from cells with known roles to a `Dataset`."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from rfselect.data.cells import Lexicon, is_number, is_text, text_places
-from rfselect.data.context import Context, quoted
+from rfselect.data.categories import (
+    as_written,
+    from_lexicon,
+    stray_cell,
+    stray_text_error,
+    warn_of_stray_text,
+)
+from rfselect.data.cells import Lexicon, is_text
+from rfselect.data.context import Context
 from rfselect.data.dataset import Column, Dataset, Floats, Ints
 from rfselect.data.grid import Grid
 from rfselect.data.names import OTHER_ID, SAMPLE_ID, check_texts, distinct_names, repeated
 from rfselect.errors import InputError, listing
 
 _CELLS_AT_ONCE = 1 << 17
-_FEW_LEVELS = 10
 _FEWEST_SAMPLES_TO_TELL_IDS = 8
-STRAY = re.compile(
-    r"[<>≤≥].*|#.*[!?]|#NV|[-\u2013\u2014?.*/]+|n\.? ?[dqa]\.?|[bu]?l?lo[dq]|b[dq]l|missing|undetermined|filtered",
-    re.IGNORECASE,
-)
-"""What instruments and people write in place of a number."""
-_DRESSED_NUMBER = re.compile(r"[<>≤≥~$€£(']?[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?(?:\s?[%*)€]|\s[^\d\s]{1,8})?")
 
 
 @dataclass(eq=False)
@@ -68,25 +67,6 @@ def samples_in_columns(grid: Grid, rows: Ints, columns: Ints, name_column: int, 
         spell=lambda wanted: grid.spell(wanted, columns),
         place=lambda sample, variable: grid.place(variable, sample),
     )
-
-
-def text_column(cells: Sequence[str | None]) -> Column:
-    levels = sorted({cell for cell in cells if cell is not None})
-    codes: dict[str | None, float] = {None: np.nan, **{level: code for code, level in enumerate(levels)}}
-    return Column(np.array([codes[cell] for cell in cells], dtype=np.float64), levels or None)
-
-
-def metadata_column(name: str, cells: Sequence[str], context: Context) -> Column:
-    """An annotation that a format gives as texts."""
-    lexicon = Lexicon(context)
-    values = lexicon.row(list(cells))
-    if not is_text(values).any() and name not in context.options.text_columns:
-        return Column(values + 0.0)
-    if (stray := _stray_cell(values, lexicon)) is not None and name not in context.options.text_columns:
-        _warn_of_stray_text(name, cells[stray], context)
-    column = _as_written(values, cells)
-    check_texts(column.levels or [], "category", context)
-    return column
 
 
 def assemble(table: Table, context: Context) -> Dataset:
@@ -148,79 +128,25 @@ def _code_texts(
     for position in np.flatnonzero(with_text).tolist():
         name, column = names[position], table.columns[position]
         cells = table.cells[table.samples, column]
-        if name not in forced and not _is_id_name(name):
-            stray = _stray_cell(cells, table.lexicon)
-            if stray is not None:
-                text = table.lexicon.texts[text_places(cells)[stray]]
-                if name not in declared:
-                    raise _stray_text_error(table.place(table.samples[stray], column), name, text)
-                _warn_of_stray_text(name, text, context)
+        stray = None if name in forced else stray_cell(cells, table.lexicon)
+        if stray is not None and not _is_id_name(name):
+            text = table.lexicon.text(cells[stray])
+            if name not in declared:
+                raise stray_text_error(table.place(table.samples[stray], column), name, text)
+            warn_of_stray_text(name, text, context)
         if np.isnan(cells).all():
-            coded = _from_lexicon(cells, table.lexicon)
+            coded = from_lexicon(cells, table.lexicon)
             table.cells[table.samples, column] = coded.values
             levels[name] = coded.levels or []
         else:
             mixed.append(position)
     # A label such as 01 or 1.0 must come back as it was written.
     for position, written in zip(mixed, table.spell(table.columns[mixed]) if mixed else [], strict=True):
-        coded = _as_written(table.cells[table.samples, table.columns[position]], written)
+        coded = as_written(table.cells[table.samples, table.columns[position]], written)
         table.cells[table.samples, table.columns[position]] = coded.values
         levels[names[position]] = coded.levels or []
     check_texts(list({label for labels in levels.values() for label in labels}), "category", context)
     return {name: labels for name, labels in levels.items() if labels}
-
-
-def _from_lexicon(cells: Floats, lexicon: Lexicon) -> Column:
-    return text_column([lexicon.texts[place] if place >= 0 else None for place in _places(cells)])
-
-
-def _places(cells: Floats) -> list[int]:
-    places: list[int] = np.where(is_text(cells), text_places(cells), -1).tolist()
-    return places
-
-
-def _as_written(cells: Floats, written: Sequence[str]) -> Column:
-    present = (is_text(cells) | ~np.isnan(cells)).tolist()
-    return text_column(
-        [text.strip() if known else None for text, known in zip(written, present, strict=True)]
-    )
-
-
-def _stray_cell(cells: Floats, lexicon: Lexicon) -> int | None:
-    """The first text cell of a column that is meant to be numbers. None for a column of categories."""
-    where = np.flatnonzero(is_text(cells))
-    texts = [lexicon.texts[place] for place in set(text_places(cells[where]).tolist())]
-    numbers = cells[np.isfinite(cells)]
-    meant_as_numbers = (
-        len(numbers) >= len(where)
-        or (len(numbers) > 0 and all(STRAY.fullmatch(text) for text in texts))
-        or (len(numbers) > _FEW_LEVELS and len(np.unique(numbers)) > max(_FEW_LEVELS, len(texts)))
-        or all(map(is_number, texts))
-        or (len(texts) > _FEW_LEVELS and all(_DRESSED_NUMBER.fullmatch(text) for text in texts))
-    )
-    return int(where[0]) if meant_as_numbers else None
-
-
-def _stray_text_error(place: str, name: str, text: str) -> InputError:
-    advice = f"If it means a missing value, add {quoted(text)} to the option missing."
-    if is_number(text):
-        advice = "Write all numbers with one decimal mark, or set decimal if the mark is in doubt."
-    elif text.startswith("<"):
-        advice += " With '<*' there, every such cell is missing."
-    return InputError(
-        f"{place}: {quoted(name)} holds numbers, but this cell is {quoted(text)}. {advice} "
-        f"If {quoted(name)} holds categories, name it in text_columns.",
-        "stray_text",
-    )
-
-
-def _warn_of_stray_text(name: str, text: str, context: Context) -> None:
-    if sum(warning.code == "stray_text" for warning in context.notes.warnings) < 10:
-        context.notes.warn(
-            "stray_text",
-            f"The annotation {quoted(name)} is read as categories because {quoted(text)} stands among its "
-            "numbers. If that means a missing value, add it to the option missing.",
-        )
 
 
 def _is_id_name(name: str) -> bool:

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from typing import IO
 
+import numpy as np
 from charset_normalizer import from_bytes
 
 from rfselect.data.context import Context
@@ -14,13 +15,21 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAVE_AGAIN = "Save it as CSV in UTF-8, or as xlsx."
 
 
+def _line_ends(block: bytes) -> int:
+    codes = np.frombuffer(block, np.uint8)
+    is_feed = codes == ord("\n")
+    if b"\r" in block:
+        is_feed[:-1] |= (codes[:-1] == ord("\r")) & ~is_feed[1:]
+    return int(np.count_nonzero(is_feed)) + block.endswith(b"\r")
+
+
 class TextFile:
     def __init__(self, file: IO[bytes], context: Context) -> None:
         self._file = file
         self._limits = context.limits
         file.seek(0)
         self.n_lines = 1
-        """At least as many as the file has, if it keeps to one line ending."""
+        """No fewer than the file has."""
         sample = b""
         while block := file.read(BLOCK_BYTES):
             if not sample and not block.isascii():
@@ -28,7 +37,7 @@ class TextFile:
                 while block[-1] > 127 and len(block) < BLOCK_BYTES + 1_000 and (more := file.read(2)):
                     block += more
                 sample = block
-            self.n_lines += block.count(b"\n") or block.count(b"\r")
+            self.n_lines += _line_ends(block)
         match = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best()
         if match is None:
             raise InputError(f"The file is neither text nor a known format. {_SAVE_AGAIN}", "not_text")

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
+from rfselect.data.categories import metadata_column
 from rfselect.data.context import Context
 from rfselect.data.dataset import Column, Dataset
 from rfselect.data.description import Names, SampleSheet
 from rfselect.data.sample_sheet import Sheet
-from rfselect.data.table import metadata_column
 from rfselect.data.text import TextFile
 from rfselect.errors import InputError, listing
 
@@ -58,8 +58,8 @@ class ClsSheet(Sheet):
     def annotate(self, dataset: Dataset) -> tuple[dict[str, Column], SampleSheet]:
         if dataset.n_samples != self._count:
             raise InputError(
-                f"The CLS file has {self._count:,} samples and the data have {dataset.n_samples:,}. It matches "
-                "by position, so the two must agree: correct it, or give a sample sheet with ids.",
+                f"The CLS file has {self._count:,} samples and the data have {dataset.n_samples:,}. "
+                "It matches by position, so the two must agree: correct it, or give a sample sheet with ids.",
                 "size_mismatch",
             )
         columns = {name: metadata_column(name, cells, self._context) for name, cells in self._columns.items()}

@@ -6,12 +6,13 @@ from rfselect.data.cells import text_places
 from rfselect.data.context import Context
 from rfselect.data.dataset import Ints
 from rfselect.data.grid import Grid
-from rfselect.data.layout import occupied, variables_in_rows
+from rfselect.data.layout import variables_in_rows
+from rfselect.data.margins import occupied
 from rfselect.data.table import Table
 from rfselect.errors import InputError
 
 COUNT_FORMATS = ("featurecounts", "htseq", "star")
-_FEATURECOUNTS = ["Geneid", "Chr", "Start", "End", "Strand", "Length"]
+_FEATURECOUNTS = {"Chr", "Start", "End", "Strand", "Length"}
 _TALLIES = {
     "htseq": {"__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"},
     "star": {"N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"},
@@ -19,7 +20,7 @@ _TALLIES = {
 
 
 def counting_tool(grid: Grid) -> str | None:
-    if grid.header[:6] == _FEATURECOUNTS:
+    if grid.header[0] == "Geneid" and len(_FEATURECOUNTS.intersection(grid.header)) > 2:
         return "featurecounts"
     return next((tool for tool in _TALLIES if len(_tally_rows(grid, tool))), None)
 
@@ -45,5 +46,6 @@ def read_counts(grid: Grid, tool: str, has_header: bool, context: Context) -> Ta
         context.notes.drop("variables", grid.written(0, tallies), "reads that belong to no gene")
         rows = np.setdiff1d(rows, tallies)
     if not has_header:
+        columns = columns[(grid.has_text | grid.has_number).any(axis=0)[columns]]
         context.notes.warn("numbered_samples", "The file names no samples, so they are numbered from 1.")
     return variables_in_rows(grid, rows, columns, context)

@@ -5,11 +5,12 @@ from typing import IO, Any
 
 import numpy as np
 
+from rfselect.data.categories import metadata_column
 from rfselect.data.cells import Lexicon
 from rfselect.data.context import Context, library_failures
 from rfselect.data.dataset import Column, number_label
 from rfselect.data.grid import check_size
-from rfselect.data.table import Table, metadata_column
+from rfselect.data.table import Table
 from rfselect.errors import InputError
 
 

@@ -6,12 +6,13 @@ from typing import IO
 import numpy as np
 from pydantic import JsonValue, ValidationError
 
+from rfselect.data.categories import metadata_column
 from rfselect.data.cells import Lexicon
 from rfselect.data.context import Context, quoted
 from rfselect.data.dataset import Floats, number_label
 from rfselect.data.grid import check_size
 from rfselect.data.json_table import JsonTable
-from rfselect.data.table import Table, metadata_column
+from rfselect.data.table import Table
 from rfselect.errors import InputError
 
 Cell = float | str | bool | None

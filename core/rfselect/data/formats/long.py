@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rfselect.data.categories import metadata_column
 from rfselect.data.cells import is_text
 from rfselect.data.context import Context, position_of, quoted
 from rfselect.data.dataset import Floats, Ints
+from rfselect.data.description import OUTCOME_NAME
 from rfselect.data.grid import Grid, check_size
-from rfselect.data.layout import occupied
-from rfselect.data.table import Table, metadata_column
+from rfselect.data.margins import occupied, without_footer
+from rfselect.data.table import Table
 from rfselect.errors import InputError
 
 
@@ -18,6 +20,7 @@ def read_long(grid: Grid, context: Context) -> Table:
     sample, variable, value = (position_of(name, grid.header, "long") for name in context.options.long)
     context.notes.id_column = grid.header[sample]
     rows, columns = occupied(grid, context)
+    rows = without_footer(grid, rows, columns, context)
     ids, sample_of = _numbered(grid, rows, sample)
     names, variable_of = _numbered(grid, rows, variable)
     check_size(len(ids), len(names), context)
@@ -42,12 +45,18 @@ def read_long(grid: Grid, context: Context) -> Table:
     )
     varying = []
     for column in np.setdiff1d(columns, [sample, variable, value]).tolist():
-        own = _row_per_sample(grid, rows, column, sample_of, len(ids))
         name = grid.header[column]
-        if own is None:
-            varying.append(name)
-        elif name:
-            table.metadata[name] = metadata_column(name, grid.written(column, own), context)
+        own, dissent = _row_per_sample(grid, rows, column, sample_of, len(ids))
+        if not len(dissent):
+            table.metadata[name or "unnamed"] = metadata_column(name, grid.written(column, own), context)
+            continue
+        varying.append(name)
+        if OUTCOME_NAME.fullmatch(name) or 20 * len(dissent) < len(rows):
+            context.notes.warn(
+                "inconsistent_annotation",
+                f"{grid.place(rows[dissent[0]], column)}: {quoted(name)} differs from another row of sample "
+                f"{quoted(ids[sample_of[dissent[0]]])}, so the column is left out.",
+            )
     context.notes.drop("columns", varying, "differs between the rows of a sample")
     return table
 
@@ -81,7 +90,8 @@ def _one_per_pair(
         )
         raise InputError(
             f"{grid.unit.capitalize()}s {grid.lines[first]} and {grid.lines[second]} both give "
-            f"{quoted(variable)} for sample {quoted(sample)}. Set repeats to mean, median, sum, first or last.",
+            f"{quoted(variable)} for sample {quoted(sample)}. "
+            "Set repeats to mean, median, sum, first or last.",
             "repeated_pair",
         )
     chosen = starts + counts - 1 if rule == "last" else starts.copy()
@@ -100,11 +110,11 @@ def _one_per_pair(
     return distinct, rows[chosen], combined
 
 
-def _row_per_sample(grid: Grid, rows: Ints, column: int, sample_of: Ints, count: int) -> Ints | None:
-    """A row that gives each sample's value in `column`, or None if some sample has several values."""
+def _row_per_sample(grid: Grid, rows: Ints, column: int, sample_of: Ints, count: int) -> tuple[Ints, Ints]:
+    """A row that gives each sample's value in `column`, and which of `rows` give another."""
     known = grid.has_text[rows, column] | ~np.isnan(grid.cells[rows, column])
     own = np.zeros(count, np.int64)
     own[sample_of] = rows
     own[sample_of[known]] = rows[known]
     bits = grid.cells[:, column].view(np.int64)
-    return own if (bits[rows] == bits[own[sample_of]])[known].all() else None
+    return own, np.flatnonzero((bits[rows] != bits[own[sample_of]]) & known)

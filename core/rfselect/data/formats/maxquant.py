@@ -4,7 +4,7 @@ import numpy as np
 
 from rfselect.data.context import Context, position_of, quoted
 from rfselect.data.grid import Grid
-from rfselect.data.layout import occupied
+from rfselect.data.margins import occupied
 from rfselect.data.table import Table, samples_in_columns
 from rfselect.errors import InputError, listing
 
@@ -14,7 +14,7 @@ _NOT_SAMPLES = ("peptides", "corrected ", "count ")
 
 
 def is_protein_groups(grid: Grid) -> bool:
-    return "Protein IDs" in grid.header[:5] and any(
+    return "Protein IDs" in grid.header and any(
         name in _MARKS or name.startswith(("LFQ intensity ", "Majority protein IDs")) for name in grid.header
     )
 

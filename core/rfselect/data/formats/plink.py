@@ -4,7 +4,7 @@ import numpy as np
 
 from rfselect.data.context import Context, position_of
 from rfselect.data.grid import Grid
-from rfselect.data.layout import occupied
+from rfselect.data.margins import occupied
 from rfselect.data.names import repeated
 from rfselect.data.table import Table, samples_in_rows
 

@@ -6,12 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import reduce
+from itertools import islice
 from typing import IO
 from xml.etree import ElementTree
 
 from python_calamine import CalamineWorkbook
 
+from rfselect.data.cells import Decimal
 from rfselect.data.context import Context, library_failures, quoted
+from rfselect.data.dialect import settle_decimal
 from rfselect.data.source import Record, Source, take_head
 from rfselect.data.unpacking import BLOCK_BYTES
 from rfselect.errors import InputError, listing
@@ -42,25 +45,36 @@ class Worksheet(Source):
             context.limits.check("max_workbook_bytes", unpacked, "unpacked bytes in the workbook")
             name, survey = _choose_sheet(archive, context)
             file.seek(0)
-            workbook = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
-            self._sheet = workbook.get_sheet_by_name(name)
+            workbook = CalamineWorkbook.from_filelike(file)
+            self._sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         context.notes.format = "xlsx"
         context.notes.dialect["worksheet"] = name
         self._errors = survey.errors
+        self._mark = "."
         self.n_lines = self._sheet.end[0] + 1 if self._sheet.end else 0
         rows = (record for record in self.records(context.options.header_line or 1) if any(record.cells))
         head = take_head((line, "\0".join(cells)) for line, cells in rows)
         self.head = [Record(line, [cell.strip() for cell in text.split("\0")]) for line, text in head]
 
+    def decimal(self, first: int) -> Decimal | None:
+        """The mark of numbers that are stored as text. True numbers are then written with it too."""
+        rows = islice(enumerate(self._sheet.iter_rows(), 1), first - 1, first + 59) if self.n_lines else []
+        body = [
+            Record(line, ["", *(c.strip() if isinstance(c, str) else "" for c in row[1:])])
+            for line, row in rows
+        ]
+        decimal = settle_decimal(body, "tab", self.context.options.decimal)
+        self._mark = "," if decimal == "comma" else "."
+        return decimal
+
     def records(self, first: int = 1, cells_needed: int = -1) -> Iterator[Record]:
         if self._sheet.start is None:
             return
         margin = [""] * self._sheet.start[1]
-        mark = "," if self.context.options.decimal == "comma" else "."
         for line, row in enumerate(self._sheet.iter_rows(), 1):
             if line >= first:
                 cells = margin + [
-                    _text(cell, mark) for cell in (row[:cells_needed] if cells_needed > 0 else row)
+                    _text(cell, self._mark) for cell in (row[:cells_needed] if cells_needed > 0 else row)
                 ]
                 for column, error in self._errors.get(line, {}).items():
                     cells[column : column + 1] = [error] * (column < len(cells))

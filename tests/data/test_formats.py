@@ -1,0 +1,197 @@
+import sys
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.data import examples
+from tests.data.writing import cells, dropped, warnings, workbook
+
+LONG_COLUMNS = ["sample", "test", "result"]
+
+
+def test_geo_characteristics_are_read_by_key(read):
+    reading = read(examples.GEO)
+    assert reading.dataset.names == ["1007_s_at", "0117"]
+    assert cells(reading, "1007_s_at") == [1.5, None, 3]
+    assert cells(reading, "state") == ["well", "ill", "ill"]
+    assert cells(reading, "age") == [50, None, 70]
+    assert cells(reading, "time") == [None, "10:30", None]
+
+
+def test_a_series_matrix_without_a_table_serves_as_a_sheet(read, refusal):
+    empty = "".join(line for line in examples.GEO.splitlines(True) if not line.startswith(('"1007', '"0117')))
+    assert "sample sheet" in refusal("no_table", empty)
+    assert cells(read("gene,three,one\nA,1,2\nB,3,4\n", empty), "age") == [70, 50]
+
+
+def test_a_series_matrix_that_is_cut_short_is_refused(refusal):
+    refusal("damaged_file", examples.GEO.removesuffix("!series_matrix_table_end\n"))
+
+
+def test_gct_3_has_annotation_rows_and_columns(read):
+    reading = read(examples.GCT_3)
+    assert (reading.dataset.names, reading.dataset.sample_ids) == (["G1", "G2"], ["a", "b", "c"])
+    assert (cells(reading, "type"), cells(reading, "dose")) == (["u", "v", "u"], [1, 2, 3])
+    assert read(examples.GCT_3, id_column="symbol").dataset.names == ["X", "Y"]
+
+
+@pytest.mark.parametrize("labels", ["AML ALL AML", "1 0 1"])
+def test_cls_labels_are_names_or_their_numbers(read, labels):
+    assert cells(read(examples.GCT_2, f"3 2 1\n# ALL AML\n{labels}\n"), "class") == ["AML", "ALL", "AML"]
+
+
+def test_cls_may_be_numeric(read):
+    assert cells(read(examples.GCT_2, "#numeric\n#dose\n1.5 2 3\n"), "dose") == [1.5, 2, 3]
+
+
+def test_sizes_of_gct_and_cls_are_checked(refusal):
+    refusal("size_mismatch", examples.GCT_2.replace("2\t3\n", "3\t3\n", 1))
+    refusal("size_mismatch", examples.GCT_2, "4 2 1\n# a b\na a b b\n")
+    refusal("size_mismatch", examples.GCT_2, "3 2 1\n# a b\na b\n")
+
+
+@pytest.mark.parametrize("tool", ["featurecounts", "htseq", "star"])
+def test_counts_become_counts_per_million_of_the_genes(read, tool):
+    content = getattr(examples, tool.upper())
+    reading = read(content)
+    assert (reading.description.format, reading.description.normalize) == (tool, "cpm")
+    assert reading.dataset.values.tolist() == [[250_000, 750_000], [750_000, 250_000]]
+    assert "normalized" in warnings(reading)
+    assert read(content, normalize="none").dataset.values.tolist() == [[10, 30], [60, 20]]
+
+
+def test_bam_paths_match_a_sheet_by_sample_name(read):
+    reading = read(examples.FEATURECOUNTS, "sample,class\nb,ill\na,well\n")
+    assert (reading.dataset.sample_ids[0], cells(reading, "class")) == ("/run/a.bam", ["well", "ill"])
+
+
+def test_stars_strands_are_not_samples(refusal):
+    refusal("single_sample", "N_unmapped\t5\t5\t5\nN_noFeature\t9\t90\t8\nG1\t10\t0\t10\n")
+
+
+def test_cpm_spares_the_outcome_and_refuses_what_is_no_count(read, refusal):
+    assert read("id,y,a,b\ns,1,1,3\nt,0,2,2\n", normalize="cpm").dataset.values[0].tolist() == [1, 25e4, 75e4]
+    refusal("not_counts", "id,a,b\ns,-1,3\nt,2,2\n", normalize="cpm")
+
+
+def test_plink_pedigree_columns_are_annotations(read):
+    reading = read(examples.PLINK)
+    assert (reading.dataset.names, reading.dataset.sample_ids) == (
+        ["rs1_A", "rs2_G"],
+        ["01", "02", "03", "04"],
+    )
+    assert cells(reading, "PHENOTYPE") == [1, 2, None, None]
+    assert cells(read(examples.PLINK.replace("2 2 1 2", "2 2.5 1 2")), "PHENOTYPE") == [1, 2.5, 0, None]
+
+
+def test_maxquant(read, refusal):
+    reading = read(examples.MAXQUANT)
+    assert (reading.dataset.names, reading.dataset.sample_ids) == (["P1;P2", "P6"], ["a", "b"])
+    assert cells(reading, "P1;P2") == [100, None]
+    assert {"REV__P3", "CON__P4", "P5"} < set(dropped(reading))
+    assert read(examples.MAXQUANT, quantity="iBAQ").dataset.values.tolist() == [[1, 3], [2, 4]]
+    assert "iBAQ" in refusal("unknown_quantity", examples.MAXQUANT, quantity="Intensity")
+
+
+def test_an_absent_pair_of_a_long_table_is_missing(read, refusal):
+    reading = read(examples.LONG, long=LONG_COLUMNS)
+    assert (reading.dataset.sample_ids, reading.dataset.names) == (["007", "7"], ["Na", "K"])
+    assert (cells(reading, "K"), cells(reading, "group"), dropped(reading)) == (
+        [4, None],
+        ["a", "b"],
+        ["run"],
+    )
+    assert "long" in refusal("duplicate_ids", examples.LONG)
+
+
+@pytest.mark.parametrize(
+    ("rule", "value"), [("mean", 5), ("median", 4), ("sum", 15), ("first", 4), ("last", 2)]
+)
+def test_a_repeated_pair_needs_a_rule(read, refusal, rule, value):
+    table = examples.LONG + "007,a,K,9,4\n007,a,K,2,5\n007,a,K,NA,6\n"
+    assert "Lines 3 and 5" in refusal("repeated_pair", table, long=LONG_COLUMNS)
+    assert cells(read(table, long=LONG_COLUMNS, repeats=rule), "K") == [value, None]
+
+
+def test_stray_text_is_not_averaged_away(refusal):
+    assert "Line 5" in refusal(
+        "stray_text", examples.LONG + "7,b,Na,<5,4\n", long=LONG_COLUMNS, repeats="mean"
+    )
+
+
+def test_a_sample_with_two_groups_in_a_long_table_is_reported(read):
+    reading = read(examples.LONG + "7,a,K,5,4\n", long=LONG_COLUMNS)
+    assert (warnings(reading), reading.dataset.annotations) == (["inconsistent_annotation"], {})
+
+
+def test_a_workbook_with_several_tables_needs_a_choice(read, refusal):
+    book = workbook(data=[["id", "x"], ["a", 1], ["b", 2]], about=[["id", "ill"], ["b", True], ["a", False]])
+    assert "'about'" in refusal("ambiguous_worksheet", book)
+    refusal("unknown_worksheet", book, worksheet="other")
+    assert cells(read(book, book, worksheet="data", samples_worksheet="about"), "ill") == ["FALSE", "TRUE"]
+
+
+def test_a_workbooks_error_cells_are_not_silently_missing(read, refusal):
+    book = workbook(a=[["id", "x"], ["a", 1], ["b", "#DIV/0!"], ["c", "#N/A"], ["d", 2]])
+    assert "Row 3, column 2" in refusal("stray_text", book)
+    assert cells(read(book, missing=["#DIV/0!"]), "x") == [1, None, None, 2]
+
+
+def test_a_workbooks_numbers_stored_as_text_follow_their_own_mark(read):
+    book = workbook(a=[["id", "x"], ["a", "1.234,5"], ["b", "12.674"], ["c", 1.125]])
+    assert cells(read(book), "x") == [1234.5, 12674, 1.125]
+
+
+def test_parquet_types(read):
+    table = pd.DataFrame(
+        {"n": pd.array([1, None]), "ok": [True, False], "c": pd.Categorical(["u", "v"])}, index=[7, 3]
+    )
+    reading = read(table.assign(lists=[[1], [2]]).rename_axis("id").to_parquet())
+    assert (reading.dataset.sample_ids, dropped(reading)) == (["7", "3"], ["lists"])
+    assert [cells(reading, name) for name in ("n", "ok", "c")] == [[1, None], ["TRUE", "FALSE"], ["u", "v"]]
+
+
+def test_a_missing_library_gives_the_install_command(refusal, monkeypatch):
+    content = pd.DataFrame({"x": [1]}).to_parquet()
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    assert "pip install 'rfselect[parquet]'" in refusal("missing_extra", content)
+
+
+def test_h5ad(read, tmp_path):
+    reading = read(examples.h5ad(tmp_path / "a.h5ad"))
+    assert (reading.dataset.sample_ids, reading.dataset.names) == (["01", "b", "c"], ["G0", "G1"])
+    assert reading.dataset.values.tolist() == [[0, 1], [2, 0], [0, 0]]
+    assert (cells(reading, "type"), cells(reading, "depth")) == (["T", None, "B"], [1.5, 2, 3])
+
+
+def test_any_nan_of_a_binary_format_is_missing(read, tmp_path):
+    odd_nan = np.array([0x7FF8_0000_0000_07A2], np.int64).view(np.float64)[0]
+    assert cells(read(examples.h5ad(tmp_path / "a.h5ad", np.array([[1], [odd_nan], [2]]))), "G0") == [
+        1,
+        None,
+        2,
+    ]
+
+
+def test_h5ad_may_not_read_other_files(refusal, tmp_path):
+    examples.h5ad(tmp_path / "other.h5ad")
+    examples.h5ad(path := tmp_path / "a.h5ad")
+    with h5py.File(path, "r+") as store:
+        del store["X"]
+        store["X"] = h5py.ExternalLink(str(tmp_path / "other.h5ad"), "X")
+    assert "other files" in refusal("unsupported_format", path.read_bytes())
+
+
+def test_json(read, refusal):
+    reading = read(examples.JSON)
+    assert (reading.dataset.sample_ids, reading.labels) == (["007", "8"], {"reference": "order 5"})
+    assert [cells(reading, name) for name in ("x", "site", "ill")] == [
+        [0.1, None],
+        ["a", "b"],
+        ["TRUE", "FALSE"],
+    ]
+    assert "values.1" in refusal("size_mismatch", examples.JSON.replace(', "b"', ""))
+    assert "extra" in refusal("invalid_json", examples.JSON.replace("reference", "extra"))
+    refusal("invalid_json", '{"values": ' + "[" * 100_000)
