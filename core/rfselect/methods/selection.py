@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, ClassVar, Generic, Self, TypeVar, cast
 
 from pydantic import BaseModel
 
@@ -15,7 +15,8 @@ from rfselect.methods.findings import Findings
 from rfselect.methods.workload import Workload
 from rfselect.parts import Control, Estimate, Plan, Stage
 from rfselect.problem.problem import Problem
-from rfselect.result import Result
+from rfselect.provenance import describe_run
+from rfselect.result import Document, Result
 from rfselect.spec import Analysis, ImportanceName
 
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ class Selection(Plan, Generic[Options]):
         self.importance: ImportanceName = spec.importance.name
         self.trees = spec.forest.trees
         self._engine: Engine | None = None
+        self._is_bare = False
         cells = problem.n * problem.p
         self.estimate = Estimate(
             seconds=self.seconds() + _SECONDS_PER_CELL * cells,
@@ -97,6 +99,11 @@ class Selection(Plan, Generic[Options]):
     def workload(self) -> Workload:
         return Workload(self.forests() + self.side_forests, self.spec.forest, self.problem)
 
+    def bare(self) -> Self:
+        """For jobs that repeat a selection: no side forests, and only `importance` and `selected`, by name."""
+        self._is_bare, self.workload = True, Workload(self.forests(), self.spec.forest, self.problem)
+        return self
+
     def engine(self, control: Control) -> "Engine":
         from rfselect.forest.engine import Engine
 
@@ -132,6 +139,11 @@ class Selection(Plan, Generic[Options]):
 
         remaining = noting_votes()
         findings = self.conclude(remaining, self.engine(control))
+        if self._is_bare:
+            run = describe_run(self.spec, control, None)
+            table: Arrays = {"importance": findings.importance}
+            table |= {} if findings.selected is None else {"selected": findings.selected}
+            return Result(Document(kind="selection", selected=[], warnings=[], summary={}, run=run), table)
         peaks = [float(sums["importance"].max()) for sums in remaining if "importance" in sums]
         if self.tests_signal:
             signal.report(peaks, findings)
