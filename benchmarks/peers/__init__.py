@@ -1,0 +1,1 @@
+"""What the comparisons with other programs share: workloads, drivers and reports."""
