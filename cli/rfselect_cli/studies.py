@@ -1,37 +1,204 @@
-"""`rfselect simulate`."""
+"""`rfselect simulate`, `study`, `tune` and `stability`."""
 
+import functools
+import inspect
 import sys
+from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from rfselect_cli.failures import reported_failures
+from rfselect_cli.options import AsJson, Out, Threads, read_spec, takes_analysis
+from rfselect_cli.output import progress_bar, show_result
+from rfselect_cli.reading import reads_data
+
+if TYPE_CHECKING:
+    from rfselect.data.reading import Reading
+    from rfselect.jobs import JobSpec
 
 commands = typer.Typer()
 
 
+def _option(metavar: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text)
+
+
+_GRID = "Values of a forest field, such as sample_fraction=0.4,1. Repeat for more."
+_Crossed = Annotated[
+    bool | None,
+    typer.Option("--crossed/--one-at-a-time", help="Every combination of the grid, or one change at a time."),
+]
+_Replicates = Annotated[int | None, _option("N", "Simulated data sets, the same for every setting.")]
+
+
+def _may_read_data(command: Callable[..., None]) -> Callable[..., None]:
+    """Like `reads_data`, but without FILE the command gets None."""
+    with_file, own = reads_data(command), inspect.signature(command).parameters
+
+    @functools.wraps(with_file)
+    def run(file: Path | None, **arguments: Any) -> None:
+        if file is not None:
+            return with_file(file=file, **arguments)
+        if unused := _given(**{name: value for name, value in arguments.items() if name not in own}):
+            raise typer.BadParameter(f"--{next(iter(unused)).replace('_', '-')} needs a FILE to read.")
+        with reported_failures():
+            return command(None, **{name: value for name, value in arguments.items() if name in own})
+
+    file, *others = inspect.signature(with_file).parameters.values()
+    run.__signature__ = inspect.Signature([file.replace(default=None), *others])  # type: ignore[attr-defined]
+    return run
+
+
 @commands.command()
 def simulate(
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default standard output.")] = None,
+    out: Annotated[Path | None, _option("FILE", "By default standard output.")] = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N")] = 1,
-    k: Annotated[int, typer.Option("--k", metavar="N", help="Variables in each of the six blocks.")] = 10,
+    k: Annotated[int, _option("N", "Variables in each of the six blocks.", "--k")] = 10,
     samples: Annotated[int, typer.Option(metavar="N")] = 100,
     variables: Annotated[int, typer.Option(metavar="N")] = 5000,
 ) -> None:
     """Write example data as CSV. The outcome is `class`; the true variables are blocks 1 to 3."""
     import numpy as np
 
+    import rfselect
     from rfselect.data.export import write_csv
-    from rfselect.studies.designs import study_1
 
     with reported_failures():
-        dataset = study_1(np.random.default_rng(seed), k, samples, variables).dataset
+        dataset = rfselect.simulate(seed, k=k, samples=samples, variables=variables).dataset
         codes, labels = dataset.column("class").as_levels()
         table = {"sample_id": np.array(dataset.sample_labels), "class": np.array(labels)[codes]}
         table |= dict(zip(dataset.names, dataset.values.round(5).T, strict=True))
-        if out is None:
-            write_csv(table, sys.stdout)
-            return
-        with out.open("w", encoding="utf-8", newline="") as stream:
+        with out.open("w", encoding="utf-8", newline="") if out else nullcontext(sys.stdout) as stream:
             write_csv(table, stream)
+
+
+@commands.command()
+@_may_read_data
+def study(
+    reading: "Reading | None",
+    design: Annotated[
+        str | None,
+        _option(
+            "NAME", "study_1, type_bias, z_score or correlation; or study_2, which plants effects in FILE."
+        ),
+    ] = None,
+    k: Annotated[int | None, _option("N", "For study_1, the variables in each block.", "--k")] = None,
+    method: Annotated[list[str] | None, _option("NAME", "By default the design's. Repeat for more.")] = None,
+    importance: Annotated[list[str] | None, _option("NAME", "Repeat for more.")] = None,
+    trees: Annotated[int | None, _option("N", "Trees per forest.")] = None,
+    grid: Annotated[list[str] | None, _option("FIELD=A,B", f"{_GRID} Or paper, the published grid.")] = None,
+    crossed: _Crossed = None,
+    replicates: _Replicates = None,
+    seed: Annotated[int | None, _option("N", "Drawn and reported when left out.")] = None,
+    spec: Annotated[Path | None, _option("FILE", "A JSON file with any fields of the study.")] = None,
+    out: Out = None,
+    as_json: AsJson = False,
+    threads: Threads = None,
+) -> None:
+    """Score methods and settings on simulated data. If interrupted, the same command resumes."""
+    from platformdirs import user_cache_path
+
+    from rfselect.library import new_control
+    from rfselect.parts import run_plan
+    from rfselect.studies.resuming import resumable
+    from rfselect.studies.specs import Study
+
+    fields = read_spec(spec) if spec else {}
+    usual = fields.get("design") or ("study_2" if reading else "study_1")
+    options = usual if isinstance(usual, dict) else {"name": usual}
+    if design is not None and design != options.get("name"):
+        options = {"name": design}
+    fields |= _given(
+        design=options | _given(k=k),
+        methods=method,
+        importances=importance,
+        grid="paper" if grid == ["paper"] else _grid(grid),
+        crossed=crossed,
+        replicates=replicates,
+        seed=seed,
+    )
+    if trees is not None and isinstance(forest := fields.get("forest", {}), dict):
+        fields["forest"] = forest | {"trees": trees}
+    base, warnings = (reading.dataset, reading.description.warnings) if reading else (None, [])
+    with resumable(base, Study.model_validate(fields), out or user_cache_path("rfselect")) as plan:
+        with progress_bar(out, warnings) as progress:
+            result = run_plan(plan, new_control(threads, progress))
+        show_result(result, out, as_json, warnings)
+
+
+@commands.command()
+@reads_data
+@takes_analysis
+def tune(
+    reading: "Reading",
+    analysis: dict[str, Any],
+    grid: Annotated[list[str] | None, _option("FIELD=A,B", _GRID)] = None,
+    crossed: _Crossed = None,
+    replicates: _Replicates = None,
+    planted: Annotated[int | None, _option("N", "How many variables get an effect.")] = None,
+    fdr: Annotated[float | None, _option("RATE", "The false discovery rate to hold.")] = None,
+    out: Out = None,
+    as_json: AsJson = False,
+    threads: Threads = None,
+) -> None:
+    """Find the forest settings that suit your data, by planting known effects in it."""
+    from rfselect.studies.specs import Tuning
+
+    own = _given(grid=_grid(grid), crossed=crossed, replicates=replicates, planted=planted, fdr=fdr)
+    _run(Tuning, reading, analysis | own | {"kind": "tuning"}, out, as_json, threads)
+
+
+@commands.command()
+@reads_data
+@takes_analysis
+def stability(
+    reading: "Reading",
+    analysis: dict[str, Any],
+    resamples: Annotated[int | None, _option("N", "How often to repeat the selection.")] = None,
+    subsample: Annotated[float | None, _option("SHARE", "The share of subjects that each one sees.")] = None,
+    out: Out = None,
+    as_json: AsJson = False,
+    threads: Threads = None,
+) -> None:
+    """Repeat a selection on subsamples: how often is each variable chosen, and how well do they predict?"""
+    from rfselect.studies.specs import Stability
+
+    own = _given(resamples=resamples, subsample=subsample)
+    _run(Stability, reading, analysis | own | {"kind": "stability"}, out, as_json, threads)
+
+
+def _run(
+    kind: "type[JobSpec]",
+    reading: "Reading",
+    fields: dict[str, Any],
+    out: Path | None,
+    as_json: bool,
+    threads: int | None,
+) -> None:
+    from rfselect.library import run_job
+
+    with progress_bar(out, reading.description.warnings) as progress:
+        result = run_job(kind, reading.dataset, fields, threads, progress)
+    show_result(result, out, as_json, reading.description.warnings)
+
+
+def _given(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _grid(entries: list[str] | None) -> dict[str, list[str]] | None:
+    """The values stay text, which the forest's schema converts."""
+    from rfselect.errors import InputError
+
+    grid: dict[str, list[str]] = {}
+    for entry in entries or []:
+        name, equals, values = entry.partition("=")
+        if not equals:
+            raise InputError(
+                f"--grid takes FIELD=A,B, such as mtry_prop=0.1,0.2, not {entry!r}.", "invalid_spec"
+            )
+        grid.setdefault(name.strip(), []).extend(value.strip() for value in values.split(","))
+    return grid or None

@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from rfselect.result import Result as Result
     from rfselect.selector import ForestSelector as ForestSelector
     from rfselect.spec import Analysis as Analysis
+    from rfselect.studies.library import simulate as simulate
+    from rfselect.studies.library import stability as stability
+    from rfselect.studies.library import study as study
+    from rfselect.studies.library import tune as tune
 
 __version__ = "0.1.0"
 
@@ -25,6 +29,10 @@ _HOMES = {
     "Result": "result",
     "read_dataset": "data.reading",
     "select": "library",
+    "simulate": "studies.library",
+    "stability": "studies.library",
+    "study": "studies.library",
+    "tune": "studies.library",
 }
 __all__ = list(_HOMES)
 

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.random import Generator
 
 from rfselect.data.dataset import Column, Dataset, Flags, Floats
-from rfselect.errors import InputError
+from rfselect.errors import InputError, LimitError
 
 BLOCKS = 6
+_MOST_CELLS = 250_000_000
 _STUDY_1_SLOPES = (3.0, 2.0, 1.0, 0.0, 0.0, 0.0)
 _STUDY_2_SHIFTS = np.arange(-8, 9) / 10
 _CATEGORY_LEVELS = (2, 4, 10, 20)
@@ -22,11 +23,11 @@ class Simulation:
     outcome: str
     """The name of the outcome, which is an annotation of `dataset`."""
     effects: Floats
-    """The size of each variable's effect, without its sign: 0 for noise, and NaN where it is neither."""
+    """The size of each variable's effect, without its sign: 0 for noise."""
 
     @property
     def true_variables(self) -> list[str]:
-        return [self.dataset.names[at] for at in np.flatnonzero(self.effects > 0)]
+        return [self.dataset.names[at] for at in np.flatnonzero(self.effects > 0).tolist()]
 
 
 def study_1(
@@ -37,6 +38,8 @@ def study_1(
         raise InputError(
             f"Study 1 needs k from 1, samples from 10, and variables from {BLOCKS} times k.", "invalid_spec"
         )
+    if samples * variables > _MOST_CELLS:
+        raise LimitError(f"samples times variables may be at most {_MOST_CELLS:,}.", "limit_exceeded")
     base = rng.random((samples, BLOCKS))
     values = rng.random((samples, variables))
     # The six columns of one level of noise share it, as in the authors' code.
@@ -51,7 +54,7 @@ def study_1(
 
 
 def study_2(rng: Generator, base: Floats, effect_variables: int = 200) -> Simulation:
-    """Fouodo et al.: shifts planted in a real matrix with no missing value. The rest is permuted noise."""
+    """Fouodo et al.: shifts planted in a real matrix. The rest is permuted noise."""
     samples, variables = base.shape
     cases = _cases(rng, np.full(samples, 0.5))
     shifts = np.zeros(variables)
@@ -88,14 +91,14 @@ def correlation(rng: Generator, samples: int = 100) -> Simulation:
 
 
 def standardised(values: Floats) -> Floats:
-    centred: Floats = values - values.mean(axis=0)
-    spread = centred.std(axis=0, ddof=1)
+    centred: Floats = values - np.nanmean(values, axis=0)
+    spread = np.nanstd(centred, axis=0, ddof=1)
     centred /= np.where(spread > 0, spread, 1)
     return centred
 
 
 def _logistic(logit: Floats) -> Floats:
-    return 1 / (1 + np.exp(-logit))
+    return np.reciprocal(1 + np.exp(-logit))
 
 
 def _cases(rng: Generator, chance: Floats) -> Flags:

@@ -1,0 +1,190 @@
+"""Stability: a selection repeated on subsamples, each judged on the samples that it never saw."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.random import Generator
+
+from rfselect.arrays import Arrays
+from rfselect.data.dataset import Dataset, Flags, Floats, Ints
+from rfselect.errors import InputError, Notice
+from rfselect.forest.request import Request
+from rfselect.methods.defaults import filled_forest
+from rfselect.methods.planning import plan_selection
+from rfselect.parts import Control, Estimate, Stage, run_plan
+from rfselect.provenance import describe_run
+from rfselect.result import Document, Result
+from rfselect.spec import Analysis, Forest
+from rfselect.studies.scoring import Row, jaccard, mean_and_error, selected_lists
+from rfselect.studies.settings import trial_seconds
+from rfselect.studies.specs import Stability, analysis_of
+from rfselect.studies.trials import Trial, Trials, joined, select_once
+
+if TYPE_CHECKING:
+    from rfselect.studies.holdout import HoldoutEngine
+
+_PREDICTING_TREES = 1000
+_KEPT_FOR_PREDICTING = {"kind", "balance", "min_node_size", "min_node_size_prop", "min_leaf_size"}
+
+
+class StabilityPlan(Trials[Flags]):
+    """A replicate flags the samples to train on. The last part is the selection on all samples."""
+
+    spec: Stability
+
+    def __init__(self, dataset: Dataset, spec: Stability) -> None:
+        if spec.method.name == "ranking":
+            raise InputError(
+                "ranking selects nothing, so it has no stability. Use calibrated.", "invalid_combination"
+            )
+        whole = plan_selection(dataset, analysis_of(spec))
+        assert whole.spec.seed is not None
+        self.problem, self.analysis, self.seed = whole.problem, whole.spec, whole.spec.seed
+        self.spec = spec.model_copy(update=dict(self.analysis) | {"kind": spec.kind})
+        self.warnings = whole.warnings
+        # Row numbers name the samples to leave out, since a data frame's index may repeat a label.
+        self._numbered = replace(dataset, sample_ids=None)
+        self._engine: HoldoutEngine | None = None
+        self._kinds = self._subject_kinds()
+        try:
+            example = plan_selection(self._numbered, self._trained_on(self.replicate(0)[0]))
+        except InputError as error:
+            raise InputError(f"On a subsample of {spec.subsample:g}: {error.detail}", error.code) from None
+        own = self.analysis.forest.model_dump(include=_KEPT_FOR_PREDICTING)
+        trees = min(whole.trees, _PREDICTING_TREES)
+        self._forest = filled_forest(Forest(trees=trees, **own), self.problem, "permutation")
+        self._predictor = Request((), trees, None, votes=True, kept=np.arange(min(50, self.problem.p)))
+        self.arm_seconds = np.array(
+            [trial_seconds(example) + self._predictor.seconds(self._forest, self.problem)]
+        )
+        self.estimate = Estimate(
+            seconds=whole.estimate.seconds + self.arm_seconds[0] * spec.resamples,
+            memory_bytes=whole.estimate.memory_bytes + 12 * self.problem.n * self.problem.p,
+        )
+
+    def _subject_kinds(self) -> tuple[Ints, Floats]:
+        """Each subject's batch and its class or event, which every subsample keeps in proportion."""
+        outcome, design = self.problem.outcome, self.problem.design
+        kind = outcome.y if outcome.classes else outcome.event
+        needed = math.ceil(1 / self.spec.subsample)
+        labels = [f"of class {label!r}" for label in outcome.classes]
+        groups = {label: kind == code for code, label in enumerate(labels)}
+        for label, members in (
+            {"with an event": outcome.event} if outcome.task == "survival" else groups
+        ).items():
+            if (count := len(np.unique(design.subjects[members]))) < needed:
+                raise InputError(
+                    f"This subsample needs {needed} subjects {label}, but there are {count}.",
+                    "too_few_samples",
+                )
+        if design.n_subjects * (1 - self.spec.subsample) < 1 - 1e-9:
+            raise InputError(
+                f"This subsample holds out none of the {design.n_subjects} subjects. Lower it.",
+                "too_few_samples",
+            )
+        firsts = np.unique(design.subjects, return_index=True)[1]
+        return design.strata[firsts], np.bincount(design.subjects, kind) / np.bincount(design.subjects)
+
+    def draw(self, rng: Generator, number: int) -> Flags:
+        """Systematic sampling along the subjects, sorted by kind and within it at random."""
+        subjects = self.problem.design.n_subjects
+        order = np.lexsort((rng.random(subjects), *self._kinds))
+        training = np.empty(subjects, bool)
+        training[order] = np.diff(np.floor(rng.random() + self.spec.subsample * np.arange(subjects + 1))) > 0
+        return training[self.problem.design.subjects]
+
+    def _trained_on(self, training: Flags) -> Analysis:
+        rows = np.setdiff1d(np.arange(self._numbered.n_samples), self.problem.rows[training])
+        return self.analysis.model_copy(update={"exclude_samples": [str(row + 1) for row in rows.tolist()]})
+
+    def try_arm(self, arm: int, replicate: Flags, seed: int, control: Control) -> Trial:
+        from rfselect.studies.holdout import HoldoutEngine, blind_votes, error_among, errors_by_class
+
+        columns = select_once(self._numbered, self._trained_on(replicate), seed, control.span(0, 0.95))[0]
+        assert columns is not None
+        selected, outcome = np.flatnonzero(np.isin(self.problem.columns, columns)), self.problem.outcome
+        votes = blind = blind_votes(outcome, replicate)
+        if len(selected):
+            if self._engine is None:
+                self._engine = HoldoutEngine(
+                    self.problem, self._forest, self.seed, None, True, control.span(1, 1)
+                )
+            request = replace(self._predictor, stream=(seed,), kept=selected)
+            votes = self._engine.votes(request, replicate, control.span(0.95, 1))
+        errors = [
+            error_among(outcome, *pair)
+            for pair in ((votes, ~replicate), (blind, ~replicate), (votes, replicate))
+        ]
+        return Trial(np.append(errors, errors_by_class(outcome, votes, ~replicate)), selected)
+
+    def first_stage(self) -> Stage:
+        stage = self.stage([0], range(self.spec.resamples))
+        return Stage(stage.parts + 1, stage.state)
+
+    def run_part(self, state: Arrays, index: int, control: Control) -> Arrays:
+        if index < self.first_stage().parts - 1:
+            return super().run_part(state, index, control)
+        whole = run_plan(plan_selection(self.problem.dataset, self.analysis), control)
+        return {"result": np.frombuffer(whole.to_bytes(), np.uint8)}
+
+    def advance(self, state: Arrays, outputs: Iterable[Arrays], control: Control) -> Result:
+        *parts, last = outputs
+        records, whole = joined(parts), Result.from_bytes(last["result"].tobytes())
+        frequency = np.full(len(whole.table["name"]), np.nan)
+        rows = np.searchsorted(self.problem.predictors.listed, self.problem.columns)
+        frequency[rows] = np.bincount(records["selected"], minlength=self.problem.p) / self.spec.resamples
+        index, index_error = jaccard(selected_lists(records))
+        summary: Row = whole.document.summary | self._errors(records["measures"], whole)
+        summary |= {
+            "resamples": self.spec.resamples,
+            "mean_selected": float(records["counts"].mean()),
+            "jaccard_se": index_error,
+        }
+        warnings = [each for each in whole.document.warnings if each.code != "optimistic_error"]
+        if len(warnings) < len(whole.document.warnings):
+            warnings.append(Notice(code="optimistic_error", detail=summary["advice"]))
+        fields = {
+            "kind": "stability",
+            "selected": whole.document.selected,
+            "warnings": warnings,
+            "summary": summary,
+            "run": describe_run(self.spec, control, self.problem),
+            "jaccard": index,
+            "holdout_error": summary.pop("holdout_error"),
+        }
+        figures = {"resample_sizes": records["counts"], "resample_errors": records["measures"][:, 0]}
+        return Result(
+            Document.model_validate(fields), whole.table | {"frequency": frequency}, whole.figures | figures
+        )
+
+    def _errors(self, measures: Floats, whole: Result) -> Row:
+        from rfselect.methods.prediction import MEASURES
+
+        outcome = self.problem.outcome
+        (honest, spread), (chance, _), (refitted, _), *by_class = map(mean_and_error, measures.T)
+        biased = whole.summary.get("biased_oob_error", refitted)
+        # Nadeau and Bengio 2003: subsamples overlap, so more of them never make the error exact.
+        overlap = math.sqrt(1 + len(measures) * (1 / self.spec.subsample - 1))
+        advice = "Too few samples were held out to measure an error. Lower subsample."
+        if honest is not None and chance is not None and biased is not None:
+            advice = (
+                f"Believe the holdout error, {honest:.3g}: the selection never saw those samples. "
+                f"With no variable it is {chance:.3g}. The out-of-bag error of the selected variables, "
+                f"{biased:.3g}, tends to be too low, since the same samples chose them."
+            )
+        errors: Row = {
+            "holdout_error": honest,
+            "holdout_error_se": None if spread is None else spread * overlap,
+            "holdout_error_measure": MEASURES[outcome.task],
+            "chance_error": chance,
+            "biased_oob_error": biased,
+            "advice": advice,
+        }
+        if outcome.classes:
+            errors["holdout_error_by_class"] = dict(
+                zip(outcome.classes, (mean for mean, _ in by_class), strict=True)
+            )
+        return errors

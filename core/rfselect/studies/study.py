@@ -1,0 +1,150 @@
+"""A simulation study: methods and settings, scored on the replicates of a design."""
+
+import itertools
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.random import Generator
+
+from rfselect.arrays import Arrays
+from rfselect.data.dataset import Dataset
+from rfselect.errors import InputError, LimitError, Notice, listing
+from rfselect.methods.planning import drawn_seed, plan_selection
+from rfselect.methods.rules import METHODS, importances_for
+from rfselect.parts import Control, Estimate, Stage
+from rfselect.provenance import describe_run
+from rfselect.result import Document, Result
+from rfselect.spec import Analysis, Forest, Importance, MethodOptions
+from rfselect.studies.catalogue import look_up
+from rfselect.studies.designs import Simulation
+from rfselect.studies.scoring import Row, Scorer
+from rfselect.studies.settings import Arm, add_arm, changed, settings_of
+from rfselect.studies.specs import GridValues, Strobl, Study, Study2
+from rfselect.studies.trials import Trial, Trials, joined
+
+_MOST_ARMS = 500
+
+
+class StudyPlan(Trials[Simulation]):
+    spec: Study
+
+    def __init__(self, base: Dataset | None, spec: Study) -> None:
+        self.base, self.entry, self.seed = base, look_up(spec.design, base), drawn_seed(spec.seed)
+        is_small = isinstance(spec.design, Strobl)
+        published = spec.grid == "paper" or (spec.grid is None and is_small)
+        self.grid: GridValues = self.entry.grid if published else {}
+        if isinstance(spec.grid, dict):
+            self.grid = spec.grid
+        methods, importances = spec.methods or self.entry.methods, spec.importances
+        if importances is None:
+            names = self.entry.importances if methods == self.entry.methods else []
+            importances = [Importance(name=name) for name in names]
+        filled = {"design": self.entry.options, "methods": methods, "importances": importances}
+        self.spec = spec.model_copy(update=filled | {"grid": self.grid, "seed": self.seed})
+        self.example = example = self.replicate(0)[0]
+        self.warnings = []
+        self.arms = self._arms(methods, importances)
+        self.arm_seconds = np.array([arm.seconds for arm in self.arms])
+        self.scorer = Scorer(
+            example.effects, example.dataset.names if is_small else (), not isinstance(spec.design, Study2)
+        )
+        self.estimate = Estimate(
+            seconds=self.arm_seconds.sum() * spec.replicates,
+            memory_bytes=max(arm.memory_bytes for arm in self.arms) + 5 * example.dataset.values.nbytes,
+        )
+
+    def _arms(self, methods: list[MethodOptions], importances: list[Importance]) -> list[Arm]:
+        settings = settings_of(self.grid, self.spec.crossed)
+        if (count := len(methods) * max(1, len(importances)) * len(settings)) > _MOST_ARMS:
+            raise LimitError(
+                f"Methods, importances and settings make {count:,} rows, and the limit is {_MOST_ARMS}.",
+                "limit_exceeded",
+            )
+        if len({method.name for method in methods}) < len(methods):
+            raise InputError(
+                "Give each method once. Studies with one seed share their replicates.", "invalid_spec"
+            )
+        arms: list[Arm] = []
+        skipped = set()
+        for method in methods:
+            valid = [each for each in importances if each.name in METHODS[method.name].importances]
+            # With none valid, planning the first one gives the refusal.
+            chosen: list[Importance | None] = [*(valid or importances[:1])] or [None]
+            for importance in chosen:
+                baseline = len(arms)
+                for setting in settings:
+                    forest = changed(self._baseline(method), setting)
+                    offered = importances_for(method.name, forest.kind)
+                    if setting and (not offered or (importance and importance.name not in offered)):
+                        skipped.add(f"{importance.name if importance else method.name} on {forest.kind}")
+                        continue
+                    analysis = Analysis(
+                        outcome=self.example.outcome,
+                        method=method,
+                        importance=importance,
+                        forest=forest,
+                        oob_error=False,
+                    )
+                    add_arm(arms, baseline, plan_selection(self.example.dataset, analysis), setting)
+        if skipped:
+            detail = f"Left out, because there is no such thing: {listing(sorted(skipped))}."
+            self.warnings.append(Notice(code="invalid_combination", detail=detail))
+        return arms
+
+    def _baseline(self, method: MethodOptions) -> Forest:
+        is_published = method.name in [each.name for each in self.entry.methods]
+        changes = self.spec.forest.model_dump(exclude_none=True)
+        return changed(self.entry.baseline if is_published else Forest(), changes)
+
+    def draw(self, rng: Generator, number: int) -> Simulation:
+        return self.entry.draw(rng, number)
+
+    def try_arm(self, arm: int, replicate: Simulation, seed: int, control: Control) -> Trial:
+        return self.scorer.trial(replicate, self.arms[arm].analysis, seed, control)
+
+    def first_stage(self) -> Stage:
+        return self.stage(range(len(self.arms)), range(self.spec.replicates))
+
+    def advance(self, state: Arrays, outputs: Iterable[Arrays], control: Control) -> Result:
+        scores = self.scorer.rows(self.arms, self.grid, joined(outputs))
+        summary: Row = {
+            "design": self.spec.design.name,
+            "samples": self.example.dataset.n_samples,
+            "n_variables": self.example.dataset.n_variables,
+            "true_variables": len(self.example.true_variables),
+            "effects": self.scorer.size_labels,
+            "variables": list(self.scorer.reported),
+            "fields": list(self.grid),
+            "optima": optima(scores, list(self.grid)),
+            "baselines": [
+                arm.analysis.model_dump(mode="json", include={"method", "importance", "forest"})
+                for arm in self.arms
+                if not arm.varied
+            ],
+        }
+        run = describe_run(self.spec, control, None)
+        run.sha256 = self.base.sha256 if self.base else None
+        run.samples, run.variables = self.entry.usage
+        fields = {"selected": [], "warnings": self.warnings, "summary": summary, "run": run, "scores": scores}
+        return Result(Document.model_validate({"kind": "study", **fields}), {})
+
+
+def optima(scores: list[Row], fields: list[str]) -> list[Row]:
+    """Table 3 of Fouodo et al.: each field's best value with the others at the baseline, which wins ties."""
+    table = []
+    for (method, importance), group in itertools.groupby(
+        scores, lambda row: (row["method"], row["importance"])
+    ):
+        rows = [row for row in group if row["sensitivity"] is not None]
+        for name in fields if rows else []:
+            rivals = [row for row in rows if row["varied"] in (None, name)]
+            usual = rivals[0][name]
+            entry: Row = {"method": method, "importance": importance, "field": name, "baseline": usual}
+            for measure, best in (("sensitivity", max), ("fdr", min)):
+                row = best(rivals, key=lambda each: each[measure])
+                is_number = {type(usual), type(row[name])} <= {int, float}
+                entry[f"best_for_{measure}"] = row[name]
+                entry[f"{measure}_difference"] = round(row[name] - usual, 9) if is_number else None
+                entry[measure] = row[measure]
+            table.append(entry)
+    return table
