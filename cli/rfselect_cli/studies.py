@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -123,7 +124,8 @@ def study(
     if trees is not None and isinstance(forest := fields.get("forest", {}), dict):
         fields["forest"] = forest | {"trees": trees}
     base, warnings = (reading.dataset, reading.description.warnings) if reading else (None, [])
-    with resumable(base, Study.model_validate(fields), out or user_cache_path("rfselect")) as plan:
+    parent = out or Path(os.environ.get("RFSELECT_CACHE_DIR") or user_cache_path("rfselect"))
+    with resumable(base, Study.model_validate(fields), parent) as plan:
         with progress_bar(out, warnings) as progress:
             result = run_plan(plan, new_control(threads, progress))
         show_result(result, out, as_json, warnings)
