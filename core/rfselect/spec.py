@@ -16,6 +16,7 @@ MethodName = Literal[
 ImportanceName = Literal[
     "corrected_impurity",
     "impurity",
+    "smoothed_impurity",
     "permutation",
     "scaled_permutation",
     "holdout_permutation",

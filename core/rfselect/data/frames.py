@@ -135,8 +135,8 @@ def _column(values: Any, name: str) -> Column:
         return Column(result)
     if not declared and 2 * len(stray) < len(present) and len(set(numbers)) > 10:
         raise InputError(
-            f"{name!r} is mostly numbers but also holds {listing(sorted(set(map(str, stray))))}. Replace those "
-            "with numbers or NaN, or make the column a pandas category.",
+            f"{name!r} is mostly numbers but also holds {listing(sorted(set(map(str, stray))))}. Replace "
+            "those with numbers or NaN, or make the column a pandas category.",
             "stray_text",
         )
     levels, result[known] = np.unique([_label(cell) for cell in present], return_inverse=True)

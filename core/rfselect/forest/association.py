@@ -100,8 +100,8 @@ def test_column(
     sums: Array, seen: Array,
 ) -> Test:  # fmt: skip
     return test_association(
-        columns.ranks[column], columns.values[columns.source[column]], columns.traits[column] & CATEGORICAL > 0,
-        y, y_is_category, samples, weights, sums, seen,
+        columns.ranks[column], columns.values[columns.source[column]],
+        columns.traits[column] & CATEGORICAL > 0, y, y_is_category, samples, weights, sums, seen,
     )  # fmt: skip
 
 

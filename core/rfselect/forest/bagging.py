@@ -6,7 +6,7 @@ import numpy as np
 
 from rfselect.forest.compiling import inlined
 from rfselect.forest.records import MAX_WEIGHT, Array, Workspace
-from rfselect.forest.streams import below
+from rfselect.forest.streams import advance_below, below, mix, next_bits
 
 
 class Bagging(NamedTuple):
@@ -14,6 +14,11 @@ class Bagging(NamedTuple):
 
     unit_of: Array
     """Each sample's unit."""
+    places: Array
+    """Each sample's place among those of its unit, from 0."""
+    unit_sizes: Array
+    one_each: bool
+    """A random one of a drawn unit's samples stands for it, so that large units weigh no more."""
     members: Array
     """The units that can be drawn, pool after pool."""
     pool_starts: Array
@@ -33,15 +38,17 @@ def draw_bag(bagging: Bagging, drawn: Array, work: Workspace) -> tuple[int, int]
         for index in range(size):
             members[index] = bagging.members[start + index]
         for _ in range(bagging.draws[pool]):
-            index = below(work.stream, size)
-            counts[members[index]] += 1
+            pick = below(work.stream, size)
+            counts[members[pick]] += 1
             if not bagging.replace:
                 size -= 1
-                members[index] = members[size]
-    entries, total = np.uint32(0), 0
+                members[pick] = members[size]
+    entries, total, luck = np.uint32(0), 0, next_bits(work.stream)
     for sample in range(len(drawn)):
-        weight = np.int64(counts[bagging.unit_of[sample]])
-        drawn[sample] = weight
+        unit = bagging.unit_of[sample]
+        drawn[sample] = weight = int(np.int64(counts[unit]))
+        if bagging.one_each:
+            weight *= advance_below(mix(luck + unit), bagging.unit_sizes[unit])[1] == bagging.places[sample]
         total += weight
         while weight > MAX_WEIGHT:
             work.samples[entries], work.weights[entries] = sample, MAX_WEIGHT

@@ -26,7 +26,7 @@ _preparing = threading.Lock()
 
 def kernel(function: Function) -> Function:
     """Compile a function that only other kernels call."""
-    return cast(Function, numba.njit(**_INTERNAL)(function))
+    return cast(Function, numba.njit(forceinline=False, **_INTERNAL)(function))
 
 
 def inlined(function: Function) -> Function:
@@ -34,7 +34,7 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, **_INTERNAL)(function))
 
 
-def by_first_type(implementations: dict[type, Function]) -> Function:
+def by_first_type(implementations: dict[type, Callable[..., Any]]) -> Callable[..., Any]:
     """One name for several kernels, chosen at compile time by the named tuple that comes first."""
 
     @wraps(next(iter(implementations.values())))
@@ -46,7 +46,7 @@ def by_first_type(implementations: dict[type, Function]) -> Function:
     def choose(*arguments: Any) -> Any:
         return implementations[arguments[0].instance_class]
 
-    return cast(Function, name)
+    return name
 
 
 def entry_point(function: Function) -> Function:

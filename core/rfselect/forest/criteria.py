@@ -56,6 +56,8 @@ class Summary(NamedTuple):
     gain_per_score: float
     ceiling: float
     """No split can score more."""
+    chance: float
+    """The mean score of a cut that has nothing to do with the outcome."""
 
 
 def _summarise_two_classes(criterion: TwoClasses, node: Record, limits: Limits, work: Workspace) -> Summary:
@@ -68,7 +70,9 @@ def _summarise_two_classes(criterion: TwoClasses, node: Record, limits: Limits, 
     first = node.weight - second
     majority = second > first or (second == first and next_bits(work.stream) >> np.uint64(63) > 0)
     purest = float(first) * second
-    return Summary(1.0 * majority, purest > 0, float(second), 0, 2 / node.weight, purest)
+    return Summary(
+        1.0 * majority, purest > 0, float(second), 0, 2 / node.weight, purest, purest / node.weight
+    )
 
 
 def _score_two_classes(
@@ -81,7 +85,7 @@ def _score_two_classes(
 
 
 def _summarise_classes(criterion: Classes, node: Record, limits: Limits, work: Workspace) -> Summary:
-    present, at, majority, most = 0, np.int64(node.start), 0.0, 0.0
+    present, at, majority, most, chance = 0, np.int64(node.start), 0.0, 0.0, 0.0
     while at < node.stop:
         label, total = criterion.y[work.samples[at]], 0
         while at < node.stop and criterion.y[work.samples[at]] == label:
@@ -92,12 +96,13 @@ def _summarise_classes(criterion: Classes, node: Record, limits: Limits, work: W
         work.channels[present, 1] = 1 / max(1.0, float(total) * (node.weight - total))
         work.channels[present, 2] = label
         present += 1
+        chance += total * (1 - total / node.weight)
         untied = total + (next_bits(work.stream) >> np.uint64(44)) / 2**20
         if untied > most:
             majority, most = label, untied
     two_and_gini = present == 2 and not criterion.standardised
     ceiling = 2.0 * work.channels[0, 0] * work.channels[1, 0] if two_and_gini else np.inf
-    return Summary(majority, present > 1, 0.0, present, 1 / node.weight, ceiling)
+    return Summary(majority, present > 1, 0.0, present, 1 / node.weight, ceiling, chance)
 
 
 def _score_classes(
@@ -126,20 +131,22 @@ def _summarise_numbers(criterion: Numbers, node: Record, limits: Limits, work: W
         mean += weights[at] * (y[samples[at]] - least)
     mean /= node.weight
     if mean == 0 or node.weight <= limits.min_node_size:
-        return Summary(least + mean, False, 0.0, 0, 0.0, np.inf)
+        return Summary(least + mean, False, 0.0, 0, 0.0, np.inf, 0.0)
     largest, absolute = 0.0, 0.0
     for at in range(start, stop):
         size = abs(weights[at] * (y[samples[at]] - least - mean))
         largest, absolute = max(largest, size), absolute + size
     offset = 1 << (min(limits.rank_shift - WEIGHT_BITS, 24) - 1)
     scale = min((offset - 2) / largest, 2.0**31 / absolute)
-    running, rounded = 0.0, 0
+    running, rounded, squares = 0.0, 0, 0.0
     for at in range(start, stop):
         running += weights[at] * (y[samples[at]] - least - mean) * scale
         residual = int(np.rint(running)) - rounded
         rounded += residual
+        squares += residual * residual
         work.payload[np.uint32(at - start)] = ((residual + offset) << WEIGHT_BITS) | weights[at]
-    return Summary(least + mean, True, float(offset), 0, node.weight / scale / scale, np.inf)
+    chance = squares / node.weight**2
+    return Summary(least + mean, True, float(offset), 0, node.weight / scale / scale, np.inf, chance)
 
 
 def _score_numbers(
@@ -173,7 +180,7 @@ def _summarise_times(criterion: Times, node: Record, limits: Limits, work: Works
             work.payload[entry - node.start] = ((2 * times + event) << WEIGHT_BITS) | work.weights[entry]
             work.response[work.samples[entry]] = event - cumulative
         at_risk -= tied
-    return Summary(risk, times > 0, 0.0, times, 1.0, np.inf)
+    return Summary(risk, times > 0, 0.0, times, 1.0, np.inf, 1.0)
 
 
 def _score_times(

@@ -40,7 +40,7 @@ class Engine:
         predicts: bool,
         control: Control,
     ) -> None:
-        """`threshold` is conditional importance's. `predicts` says whether any forest meets unseen samples."""
+        """`threshold` is conditional importance's. `predicts` says if any forest meets unseen samples."""
         self.problem, self.forest, self.seed = problem, forest, seed
         self.log_alpha = math.log1p(-(threshold or 0.0))
         self.columns = encode(problem, predicts or forest.kind == "cforest", seed, control)
@@ -86,7 +86,7 @@ class Engine:
         return [
             Grower(
                 self.forest, self.problem, columns, bagging_for(self.forest, self.problem, half), mtry,
-                self._seed(request, _TREES + index),
+                self._seed(request, _TREES + index), request.importance == "smoothed_impurity",
             )
             for index, half in enumerate(halves)
         ]  # fmt: skip
@@ -96,7 +96,8 @@ class Engine:
         log_p = np.empty(len(others))
         log_p_values_against(self.columns, column, others, new_testing(self.problem.n), log_p)
         order = np.argsort(log_p, kind="stable")
-        return others[order[(log_p[order] < self.log_alpha) & (others[order] != column)]]
+        associated: Ints = others[order[(log_p[order] < self.log_alpha) & (others[order] != column)]]
+        return associated
 
     @cached_property
     def loss(self) -> losses.Loss:

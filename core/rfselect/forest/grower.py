@@ -34,8 +34,14 @@ def bagging_for(forest: Forest, problem: Problem, subjects: Array | None = None)
     members = np.arange(len(pools)) if subjects is None else subjects
     members = members[np.argsort(pools[members], kind="stable")]
     sizes = np.bincount(pools[members])
+    design = problem.design
+    unit_sizes, order = np.bincount(design.subjects), np.argsort(design.subjects, kind="stable")
+    places = np.argsort(order) - (np.cumsum(unit_sizes) - unit_sizes)[design.subjects]
     return Bagging(
-        problem.design.subjects.astype(np.uint32),
+        design.subjects.astype(np.uint32),
+        places.astype(np.uint32),
+        unit_sizes.astype(np.uint32),
+        design.moves_subjects,
         members.astype(np.uint32),
         np.concatenate([[0], np.cumsum(sizes)]),
         np.full(len(sizes), draws_for(forest, int(sizes.min()))),
@@ -47,15 +53,16 @@ class Grower:
     """Grows any range of one forest's trees, on any thread."""
 
     def __init__(
-        self, forest: Forest, problem: Problem, columns: Columns, bagging: Bagging, mtry: int, seed: np.uint64
-    ) -> None:
+        self, forest: Forest, problem: Problem, columns: Columns, bagging: Bagging, mtry: int,
+        seed: np.uint64, smoothed: bool = False,
+    ) -> None:  # fmt: skip
         self.columns, self.bagging, self.seed = columns, bagging, seed
         outcome, conditional = problem.outcome, forest.kind == "cforest"
         self.kind = (
             Conditional(False, len(outcome.classes) > 2) if conditional else Cart(len(columns.values) > 0)
         )
         self.criterion, self.channels, code_bits = _criterion(outcome, conditional)
-        heaviest = int(bagging.draws.sum() * np.bincount(bagging.unit_of).max())
+        heaviest = int(bagging.draws.sum()) * (1 if bagging.one_each else int(bagging.unit_sizes.max()))
         self.entries = min(heaviest, problem.n + heaviest // MAX_WEIGHT)
         self.levels = int(columns.ranks.max()) + 1
         rank_bits = self.levels.bit_length()
@@ -70,6 +77,7 @@ class Grower:
             # Lanes are read as 32-bit numbers, so a longer payload is of no use.
             min(key_bits - rank_bits, 32),
             not columns.traits.any(),
+            smoothed,
         )
         # Each split lists the levels of its lighter side, and a sample is on that side at most log2 times.
         has_categories = (columns.traits & CATEGORICAL).any()
@@ -86,8 +94,8 @@ class Grower:
         )
         gains = np.zeros(width)
         grow_trees(
-            self.kind, self.criterion, self.columns, self.bagging, self.limits, self.seed, numbers.start, trees,
-            self._workspace(), gains,
+            self.kind, self.criterion, self.columns, self.bagging, self.limits, self.seed, numbers.start,
+            trees, self._workspace(), gains,
         )  # fmt: skip
         return trees, gains
 
@@ -110,6 +118,7 @@ class Grower:
             level_sums=np.zeros((self.levels, 3)),
             level_keys=np.empty(self.levels + 1, np.int64),
             level_places=np.empty(self.levels, np.uint32),
+            level_counts=np.zeros((1, lanes), np.float32),
         )
 
 

@@ -20,7 +20,7 @@ def grow_trees(
     kind: Kind, criterion: Criterion, columns: Columns, bagging: Bagging, limits: Limits, seed: np.uint64,
     first_tree: int, trees: Trees, work: Workspace, gains: Array,
 ) -> None:  # fmt: skip
-    """Fill `trees` with the forest's trees from number `first_tree`, adding each split's gain to its column."""
+    """Fill `trees` with the forest's trees from number `first_tree`, and add up their gains by column."""
     nodes, used, listed, visit = trees.nodes, 0, 0, 0
     for tree in range(len(trees.drawn)):
         start_stream(work.stream, seed, first_tree + tree)

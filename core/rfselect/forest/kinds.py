@@ -34,10 +34,10 @@ def _split_cart(
 ) -> Split:  # fmt: skip
     best, remaining = Split(NO_SCORE, 0, 0, 0, 0), limits.mtry
     # A perfect split can only be tied, and the first of a tie wins.
-    while remaining > 0 and best.score < summary.ceiling * _ROUNDING:
+    while remaining > 0 and (limits.smoothed or best.score < summary.ceiling * _ROUNDING):
         count = min(remaining, len(work.picked))
         remaining -= count
-        draw_candidates(count, visit, columns.ranks, work)
+        draw_candidates(count, visit, columns.ranks, node.stop - node.start, work)
         split = search_block(criterion, columns, node, summary, count, limits.min_leaf_size, limits, work)
         if split.score > best.score:
             best = split
@@ -51,7 +51,7 @@ def _split_conditional(
     samples, weights = work.samples[node.start : node.stop], work.weights[node.start : node.stop]
     first = second = (np.inf, -1, Test(0.0, 0))
     for _ in range(limits.mtry):
-        draw_candidates(1, visit, columns.ranks, work)
+        draw_candidates(1, visit, columns.ranks, node.stop - node.start, work)
         column = int(np.int64(work.picked[0]))
         test = test_column(
             columns,

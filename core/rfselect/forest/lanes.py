@@ -151,6 +151,27 @@ def in_order(typing: Any, first: Any, second: Any) -> tuple[Any, _Emit]:
     return pair(first, second), emit
 
 
+def _call_llvm(builder: Any, name: str, values: Any, flags: tuple[str, ...] = ()) -> Any:
+    kind = ir.FunctionType(values[0].type, [value.type for value in values])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{values[0].type.count}f32")
+    return builder.call(function, values, fastmath=flags)
+
+
+@_operation
+def root(typing: Any, squares: Any) -> tuple[Any, _Emit]:
+    return squares(squares), lambda context, builder, _, values: _call_llvm(builder, "sqrt", values)
+
+
+@_operation
+def greater(typing: Any, first: Any, second: Any) -> tuple[Any, _Emit]:
+    """Of each pair of floats. Unlike `where`, this keeps a running maximum off the mask registers."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call_llvm(builder, "maxnum", values, ("nnan", "nsz"))
+
+    return first(first, second), emit
+
+
 @_operation
 def floats(typing: Any, integers: Any) -> tuple[Any, _Emit]:
     """In single precision. The low 32 bits of each lane are read as a signed number."""

@@ -69,6 +69,8 @@ class Limits(NamedTuple):
     """A key holds, from the top: the rank, from this bit up; a code for the outcome; the weight."""
     plain: bool
     """No column has a trait."""
+    smoothed: bool
+    """Candidates compete, and are credited, by the mean score of all their cuts and not by the best."""
 
 
 class Workspace(NamedTuple):
@@ -96,3 +98,5 @@ class Workspace(NamedTuple):
     level_sums: Array
     level_keys: Array
     level_places: Array
+    level_counts: Array
+    """Per lane, and 0 for a number."""

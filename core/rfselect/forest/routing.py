@@ -23,7 +23,7 @@ def _is_listed(levels: Array, start: int, stop: int, level: int) -> bool:
 
 @kernel
 def route_out_of_bag(ranks: Array, trees: Trees, tree: int, samples: Array, predicted: Array) -> int:
-    """List the samples that the tree did not draw, each node's in its range, and predict them. Counts them."""
+    """List, count and predict the samples that the tree did not draw. Each node gets its range of them."""
     count = 0
     for sample in range(trees.drawn.shape[1]):
         samples[count] = sample

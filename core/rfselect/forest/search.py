@@ -12,10 +12,13 @@ from rfselect.forest.lanes import (
     filled,
     first_greatest,
     floats,
+    greater,
     lane_numbers,
     lane_of,
     load,
+    load_like,
     prefetch,
+    root,
     store,
     where,
 )
@@ -31,10 +34,12 @@ from rfselect.forest.records import (
     Workspace,
 )
 from rfselect.forest.sorting import sort_lanes
-from rfselect.forest.streams import below
+from rfselect.forest.streams import advance_below
 
 NO_SCORE = -1.0
 GATHERED_AT_ONCE = 8
+_CACHE_LINE = 64
+_MOST_LINES_AHEAD = 32
 
 
 class Split(NamedTuple):
@@ -52,19 +57,24 @@ MISSING_LAST = -1
 
 
 @inlined
-def draw_candidates(count: int, visit: int, ranks: Array, work: Workspace) -> None:
+def draw_candidates(count: int, visit: int, ranks: Array, rows: int, work: Workspace) -> None:
     """Fill `work.picked` with columns that this visit to a node has not had yet.
 
     They come in random order, so keeping the first of equal scores breaks ties at random.
     """
-    lane = 0
+    state, lane, step = work.stream[0], np.uint32(0), _CACHE_LINE // ranks.itemsize
+    ahead = min(ranks.shape[1], _MOST_LINES_AHEAD * step) if ranks.shape[1] < 2 * step * rows else 0
     while lane < count:
-        column = below(work.stream, len(ranks))
-        work.picked[lane] = column
-        lane += work.last_drawn_at[column] != visit
-        work.last_drawn_at[column] = visit
-        prefetch(ranks, column, 0)
-        prefetch(ranks, column, ranks.shape[1] - 1)
+        state, column = advance_below(state, len(ranks))
+        if work.last_drawn_at[column] != visit:
+            work.last_drawn_at[column], work.picked[lane] = visit, column
+            lane = np.uint32(lane + 1)
+            sample = 0
+            while sample < ahead:
+                prefetch(ranks, column, sample)
+                sample += step
+            prefetch(ranks, column, ranks.shape[1] - 1)
+    work.stream[0] = state
 
 
 @inlined
@@ -85,8 +95,10 @@ def search_block(
         if attempt < orderings:
             _gather(columns.ranks, work.picked, count, work.samples[node.start : node.stop], block)
             for lane in range(count if traits & CATEGORICAL else 0):
-                if columns.traits[work.picked[lane]] & CATEGORICAL:
-                    order_levels(criterion, columns, work.picked[lane], node, summary, attempt, work)
+                column, work.level_counts[0, lane] = work.picked[lane], 0
+                if columns.traits[column] & CATEGORICAL:
+                    levels = order_levels(criterion, columns, column, node, summary, attempt, work)
+                    work.level_counts[0, lane] = levels
                     for row in range(rows):
                         block[row, lane] = work.level_places[block[row, lane]]
             for row in range(rows):
@@ -96,9 +108,12 @@ def search_block(
             for row in range(rows):
                 store(block, row, load(block, row) - (1 << shift))
         sort_lanes(block, rows)
-        before = best
-        best, low, high = _scan(criterion, summary, node, min_leaf, shift, work, best, low, high)
-        attempts = where(best > before, filled(low, attempt), attempts)
+        score, below, above = _scan(criterion, summary, node, min_leaf, limits, work)
+        if limits.smoothed and traits & CATEGORICAL:
+            score = _discount_levels(score, load_like(work.level_counts, 0, score), summary.chance)
+        better = score > best
+        best, low, high = where(better, score, best), where(better, below, low), where(better, above, high)
+        attempts = where(better, filled(low, attempt), attempts)
     best = where(lane_numbers(low) < count, best, NO_SCORE)
     lane = first_greatest(best)
     ordering = np.int64(lane_of(attempts, lane))
@@ -140,15 +155,16 @@ def _gather(ranks: Array, picked: Array, count: int, samples: Array, block: Arra
 
 @inlined
 def _scan(
-    criterion: Criterion, summary: Summary, node: Record, min_leaf: int, shift: int, work: Workspace,
-    best: Lanes, low: Lanes, high: Lanes,
-) -> tuple[Lanes, Lanes, Lanes]:  # fmt: skip
-    """Score every cut of the sorted lanes, keeping each lane's best and the keys on either side of it."""
+    criterion: Criterion, summary: Summary, node: Record, min_leaf: int, limits: Limits, work: Workspace
+) -> tuple[Lanes, Lanes, Lanes]:
+    """Score every cut of the sorted lanes. Gives each lane's score, and the keys around its best cut."""
     following = load(work.block, 0)
-    left = carried = filled(following, 0)
+    left = carried = low = high = filled(following, 0)
+    total = cuts = floats(left)
+    best = filled(total, NO_SCORE)
     for channel in range(summary.channels):
         store(work.tallies, channel, floats(left))
-    payload_mask, whole = (1 << shift) - 1, float(node.weight)
+    payload_mask, whole = (1 << limits.rank_shift) - 1, float(node.weight)
     # One unsigned comparison checks both leaves' sizes.
     leaf_room = node.weight - 2 * min_leaf
     for row in range(1, node.stop - node.start):
@@ -158,6 +174,21 @@ def _scan(
         code = (key & payload_mask) >> WEIGHT_BITS
         carried, score = score_cut(criterion, summary, work, code, weight, carried, floats(left), whole)
         allowed = ((key ^ following) > payload_mask) & (left - min_leaf < leaf_room + 1)
-        better = allowed & (score > best)
-        best, low, high = where(better, score, best), where(better, key, low), where(better, following, high)
-    return best, low, high
+        score = where(allowed, score, NO_SCORE)
+        if limits.smoothed:
+            total, cuts = where(score >= 0, total + score, total), where(score >= 0, cuts + 1, cuts)
+        better = score > best
+        best, low, high = greater(score, best), where(better, key, low), where(better, following, high)
+    return where(cuts > 0, total / cuts, best), low, high
+
+
+@inlined
+def _discount_levels(score: Lanes, levels: Lanes, chance: float) -> Lanes:
+    """Give a category's smoothed score about the mean and spread that a number's has by chance.
+
+    Levels in order of outcome score about (1 + 1 / df) / 2 of a chi-squared with df = levels - 1.
+    """
+    freedom = greater(levels - 1, filled(levels, 1))
+    excess = score * freedom * 2 / (freedom + 1) - freedom * chance
+    discounted = greater(excess / root(freedom) + chance, filled(score, 0))
+    return where((levels > 2) & (score > 0), discounted, score)

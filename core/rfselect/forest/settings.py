@@ -41,7 +41,8 @@ def draws_for(forest: Forest, smallest_pool: int) -> int:
 def bag_size(forest: Forest, problem: Problem) -> int:
     """About how many samples a tree draws, repeats counted."""
     sizes = np.bincount(pools_for(forest, problem))
-    return draws_for(forest, int(sizes.min())) * len(sizes) * problem.n // problem.design.n_subjects
+    subjects = draws_for(forest, int(sizes.min())) * len(sizes)
+    return subjects if problem.design.moves_subjects else subjects * problem.n // problem.design.n_subjects
 
 
 def tree_seconds(forest: Forest, problem: Problem, mtry: int, predicts: bool) -> float:

@@ -61,8 +61,8 @@ def _fill(ranks: Array, exchange: Exchange, seed: np.uint64, together: bool, sha
 
 @entry_point
 def _write_shadows(
-    ranks: Array, exchange: Exchange, seed: np.uint64, together: bool, stream: Array, units: Array, donors: Array,
-    shadows: Array,
+    ranks: Array, exchange: Exchange, seed: np.uint64, together: bool, stream: Array, units: Array,
+    donors: Array, shadows: Array,
 ) -> None:  # fmt: skip
     for column in range(len(shadows)):
         if column == 0 or not together:

@@ -28,6 +28,13 @@ def next_bits(stream: Array) -> np.uint64:
 
 
 @inlined
+def advance_below(state: np.uint64, bound: int) -> tuple[np.uint64, np.uint32]:
+    """The next state, and a number uniform on 0 to `bound` - 1. Hot loops keep the state in a register."""
+    state += _STEP
+    return state, np.uint32(((mix(state) >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))
+
+
+@inlined
 def below(stream: Array, bound: int) -> np.uint32:
-    """Uniform on 0 to `bound` - 1."""
-    return np.uint32(((next_bits(stream) >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))
+    stream[0], number = advance_below(stream[0], bound)
+    return number

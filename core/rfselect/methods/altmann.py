@@ -36,7 +36,7 @@ class AltmannSelection(Selection[Altmann]):
         super().__init__(problem, spec)
         needed = _permutations_needed(problem.p, self.options)
         if self._permutations + 1 < needed:
-            detail = f"With {self._permutations:,} permutations a lone marker cannot be selected: that takes {needed:,}."
+            detail = f"Selecting a lone marker takes {needed:,} permutations, not {self._permutations:,}."
             self.warnings.append(Notice(code="too_few_permutations", detail=f"{detail} Use calibrated."))
 
     @classmethod
@@ -49,8 +49,9 @@ class AltmannSelection(Selection[Altmann]):
             seconds = needed * Request((), forest.trees or _TREES, "permutation").seconds(filled, problem)
             if needed > _FEWEST_PERMUTATIONS and (needed > _MOST_PERMUTATIONS or seconds > _MOST_SECONDS):
                 raise InputError(
-                    f"To select a lone marker among {problem.p:,} variables, altmann needs {needed:,} permutations, "
-                    "which is too many. Use the method calibrated, or set permutations yourself.",
+                    f"To select a lone marker among {problem.p:,} variables, altmann needs {needed:,} "
+                    "permutations, which is too many. Use the method calibrated, or set permutations "
+                    "yourself.",
                     "too_many_permutations",
                 )
             options = options.model_copy(update={"permutations": needed})

@@ -1,5 +1,7 @@
 """From a method's findings to the result: the document, the variables table and the numbers for plots."""
 
+import json
+
 import numpy as np
 
 from rfselect.arrays import Arrays
@@ -75,6 +77,9 @@ def _shown_values(problem: Problem, shown: Ints) -> Arrays:
     return {
         "shown_values": predictors.candidates.read(columns, problem.rows[samples]),
         "shown_categorical": predictors.categorical[columns],
+        "shown_levels": np.array(
+            [json.dumps(list(predictors.levels.get(at, []))) for at in columns], np.str_
+        ),
         "shown_outcome": problem.outcome.y[samples],
         "shown_event": problem.outcome.event[samples],
         "classes": np.array(problem.outcome.classes, np.str_),

@@ -1,4 +1,4 @@
-"""Backward elimination (Diaz-Uriarte and Alvarez de Andres 2006): the smallest set that predicts as well as any."""
+"""Backward elimination (Diaz-Uriarte and Alvarez de Andres 2006): the smallest set that predicts well."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 _TREES = 5000
 _BIASED = Notice(
     code="optimistic_error",
-    detail="The out-of-bag errors of the reduced sets are biased low, since the same samples chose the variables. "
-    "A stability job gives an honest error.",
+    detail="The out-of-bag errors of the reduced sets are biased low, since the same samples chose the "
+    "variables. A stability job gives an honest error.",
 )
 
 

@@ -29,7 +29,7 @@ class BorutaSelection(Selection[Boruta]):
     """A chain of one-part stages. Each runs some rounds, and the last one the side forests too.
 
     The state holds each variable's `decision`, `hits` and `decided_in` round; per round the least, mean and
-    greatest `shadow` importance; and the `history` of importances, round after round, of those not yet rejected.
+    greatest `shadow` importance; and the `history` of each round's importances, of those not yet rejected.
     """
 
     tests_signal = True
@@ -102,7 +102,7 @@ class BorutaSelection(Selection[Boruta]):
             "mtry": None,
         }
         if tentative.any():
-            detail = f"After {rounds} rounds {counts[_TENTATIVE]:,} variables are undecided. They are not selected."
+            detail = f"Undecided after {rounds} rounds, and so not selected: {counts[_TENTATIVE]:,}."
             findings.warnings.append(Notice(code="tentative_variables", detail=detail))
         longest = np.lexsort((-findings.importance, -played))[:_HISTORIES_KEPT]
         findings.figures = {

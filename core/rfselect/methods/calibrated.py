@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rfselect.arrays import Arrays
-from rfselect.data.dataset import Ints
+from rfselect.data.dataset import Floats, Ints
 from rfselect.errors import InputError
+from rfselect.forest.records import CATEGORICAL, Columns
 from rfselect.forest.request import Request
 from rfselect.forest.settings import mtry_for
-from rfselect.methods.defaults import SUBSAMPLE, with_defaults
+from rfselect.methods.defaults import MIN_NODE_SIZE, with_defaults
 from rfselect.methods.findings import Findings
 from rfselect.methods.selection import MAIN, Selection
 from rfselect.methods.significance import at_or_above, null_curve, q_values
@@ -21,33 +22,58 @@ from rfselect.spec import Analysis, Calibrated
 if TYPE_CHECKING:
     from rfselect.forest.engine import Engine
 
+_FEWEST_FORESTS = 20
+_FEWEST_NULL_VALUES = 1000
+_BORROWED_SHADOWS = 100
+
+
+def _default_forests(alpha: float, variables: int) -> int:
+    """The least q-value of a lone marker is about 1 / forests. Few variables need more, to fill the null."""
+    return max(math.ceil(1 / alpha), _FEWEST_FORESTS, min(200, _FEWEST_NULL_VALUES // variables))
+
+
+def _default_trees(samples: int, variables: int) -> int:
+    """Enough to try each column at 40 roots. Larger trees try it in more nodes, so fewer of them do."""
+    tries = 40 * min(1, max(0.25, math.sqrt(250 / samples)))
+    return min(8000, max(200, round(tries * math.sqrt(2 * variables) / 100) * 100))
+
+
+def _default_node_size(problem: Problem) -> int:
+    """Splits of small nodes add more noise than evidence."""
+    subjects = problem.design.n_subjects
+    return max(MIN_NODE_SIZE[problem.outcome.task], min(subjects // 10, 10), subjects // 50)
+
 
 class CalibratedSelection(Selection[Calibrated]):
     main_forest_predicts = False
 
     @classmethod
     def with_own_defaults(cls, problem: Problem, spec: Analysis) -> Analysis:
-        options = spec.method
+        options, forest = spec.method, spec.forest
         assert isinstance(options, Calibrated)
-        fewest = math.ceil(1 / options.alpha)
-        if options.forests is not None and options.forests < fewest:
+        forests = options.forests or _default_forests(options.alpha, problem.p)
+        if forests < 1 / options.alpha:
             raise InputError(
-                f"At alpha {options.alpha:g} a lone marker can be selected only with {fewest:,} forests or more.",
+                f"At alpha {options.alpha:g}, selecting a lone marker takes {math.ceil(1 / options.alpha):,} "
+                "forests or more.",
                 "too_few_forests",
             )
-        forests = options.forests or max(fewest, 20)
-        forest = with_defaults(spec.forest, trees=4000, sample_fraction=SUBSAMPLE, replace=True)
-        return spec.model_copy(
-            update={"method": options.model_copy(update={"forests": forests}), "forest": forest}
+        sets_the_bag = forest.min_node_size_prop or forest.sample_fraction or forest.balance
+        forest = with_defaults(
+            forest,
+            trees=_default_trees(problem.n, problem.p),
+            replace=forest.sample_fraction == 1,
+            min_node_size=None if sets_the_bag else _default_node_size(problem),
         )
+        options = options.model_copy(update={"forests": forests})
+        return spec.model_copy(update={"method": options, "forest": forest})
 
     def forests(self) -> list[Request]:
-        return [
-            Request((MAIN, index), self.trees, "impurity", shadows=True) for index in range(self._forests)
-        ]
+        numbers = range(self._forests)
+        return [Request((MAIN, number), self.trees, self.importance, shadows=True) for number in numbers]
 
     def kept_bytes(self) -> int:
-        return 4 * self._forests * self.problem.p
+        return 8 * self._forests * self.problem.p
 
     @property
     def _forests(self) -> int:
@@ -59,14 +85,16 @@ class CalibratedSelection(Selection[Calibrated]):
         for shadows in null:
             own, shadows[:] = next(forests)["importance"].reshape(2, p) / self.trees
             mean += own / self._forests
-        kinds = _kinds(engine)
-        sizes = np.bincount(kinds)
-        centre = (np.bincount(kinds, null.mean(axis=0)) / sizes)[kinds]
-        null -= centre
-        spread = np.sqrt(np.bincount(kinds, np.einsum("ij,ij->j", null, null)) / sizes / self._forests)[kinds]
-        spread[spread == 0] = spread.max() or 1
-        null /= spread
+        kinds = _kinds(engine.columns)
+        centre, spread = _centres_and_spreads(null, kinds)
         score = (mean - centre) / spread
+        if self.problem.design.adjustment != "none":
+            # A category cannot be adjusted for batch or subject, but its shadows carry the same confounding.
+            own = np.flatnonzero(engine.columns.traits & CATEGORICAL)
+            own_spread = np.maximum(null[:, own].std(axis=0), spread[own])
+            score[own] = np.minimum(score[own], (mean[own] - null[:, own].mean(axis=0)) / own_spread)
+        null -= centre
+        null /= spread
         pooled = null.ravel()
         pooled.sort()
         p_value = (1 + at_or_above(pooled, score)) / (1 + len(pooled))
@@ -75,17 +103,31 @@ class CalibratedSelection(Selection[Calibrated]):
         findings.columns = {"mean_impurity": mean}
         findings.summary = {
             "null_size": len(pooled),
-            "column_kinds": len(sizes),
+            "column_kinds": int(kinds.max()) + 1,
             "mtry": mtry_for(self.spec.forest, 2 * p),
         }
         findings.figures = {"null": null_curve(pooled)}
         return findings
 
 
-def _kinds(engine: "Engine") -> Ints:
+def _kinds(columns: Columns) -> Ints:
+    """Columns of one kind have about the same chance importance: alike in entropy, type and missingness."""
     from rfselect.forest.midranks import entropies
 
-    columns = engine.columns
-    bits = entropies(columns.ranks)
-    key = np.floor(2 * np.log2(np.maximum(bits, 1e-3)) + 1e-9).astype(np.int64) * 4 + columns.traits
-    return np.unique(key, return_inverse=True)[1]
+    band = np.floor(2 * np.log2(np.maximum(entropies(columns.ranks), 1e-3)) + 1e-9).astype(np.int64)
+    return np.unique(4 * band + columns.traits, return_inverse=True)[1]
+
+
+def _centres_and_spreads(null: Floats, kinds: Ints) -> tuple[Floats, Floats]:
+    """Per column, the mean and standard deviation of the shadows of its kind.
+
+    A rare kind's few shadows can understate its spread, so that is raised towards the spread of all.
+    """
+    counts = np.bincount(kinds) * len(null)
+    centres = np.bincount(kinds, null.sum(axis=0)) / counts
+    squares = np.bincount(kinds, sum((shadows - centres[kinds]) ** 2 for shadows in null))
+    pooled = squares.sum() / counts.sum() or 1.0
+    variances = np.maximum(
+        squares / counts, (squares + _BORROWED_SHADOWS * pooled) / (counts + _BORROWED_SHADOWS)
+    )
+    return centres[kinds], np.sqrt(variances)[kinds]

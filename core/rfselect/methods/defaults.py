@@ -9,12 +9,12 @@ from rfselect.spec import Analysis, Forest, ImportanceName
 
 SUBSAMPLE = 0.632
 
-_MIN_NODE_SIZE = {"classification": 1, "regression": 5, "survival": 3}
+MIN_NODE_SIZE = {"classification": 1, "regression": 5, "survival": 3}
 _CFOREST_MIN_NODE_SIZE, _CFOREST_MIN_LEAF_SIZE = 19, 7
 
 
 def default_trees(samples: int) -> int:
-    """10,000 up to 250 samples. A tree on more samples makes more splits, so fewer are needed: down to 500."""
+    """10,000 up to 250 samples. Larger trees make more splits, so fewer are needed: down to 500."""
     return min(10_000, max(500, 2_500_000 // samples // 100 * 100))
 
 
@@ -27,7 +27,7 @@ def with_defaults(forest: Forest, **defaults: object) -> Forest:
 def filled_forest(forest: Forest, problem: Problem, importance: ImportanceName) -> Forest:
     task, conditional = problem.outcome.task, forest.kind == "cforest"
     forest = with_defaults(forest, replace=not conditional and importance != "holdout_permutation")
-    node_size = _CFOREST_MIN_NODE_SIZE if conditional else _MIN_NODE_SIZE[task]
+    node_size = _CFOREST_MIN_NODE_SIZE if conditional else MIN_NODE_SIZE[task]
     return with_defaults(
         forest,
         trees=default_trees(problem.n),
@@ -61,15 +61,15 @@ def check_forest(spec: Analysis, problem: Problem, importance: ImportanceName) -
     draws_all = not forest.replace and draws_for(forest, int(pools.min())) >= pools.min()
     if draws_all and (spec.oob_error or (importance.endswith("permutation") and not holds_out)):
         raise InputError(
-            f"{'oob_error' if spec.oob_error else importance} needs out-of-bag samples, but without replacement this "
-            "sample_fraction leaves none. Lower it, or set replace to true.",
+            f"{'oob_error' if spec.oob_error else importance} needs out-of-bag samples, but without "
+            "replacement this sample_fraction leaves none. Lower it, or set replace to true.",
             "no_out_of_bag",
         )
     drawn = bag_size(forest, problem) // (2 if holds_out else 1)
     needed = max(min_node_size_for(forest, problem.n) + 1, 2 * (forest.min_leaf_size or 1))
     if drawn < needed:
         raise InputError(
-            f"A tree draws {drawn} samples, but a split needs {needed}, so no tree could grow. Lower min_node_size "
-            "or min_leaf_size, or raise sample_fraction.",
+            f"A tree draws {drawn} samples, but a split needs {needed}, so no tree could grow. Lower "
+            "min_node_size or min_leaf_size, or raise sample_fraction.",
             "no_splits",
         )

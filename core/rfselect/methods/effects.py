@@ -53,7 +53,7 @@ def effect_columns(problem: Problem, columns: Columns, reference: str | None, co
 
 
 def clusters(columns: Columns, selected: Ints) -> Floats:
-    """A number for each cluster of `selected`, which come most important first. NaN for a variable on its own.
+    """Number the clusters of `selected`, which come most important first. NaN for a variable on its own.
 
     The most important variable not yet in a cluster leads the next one, and is joined by all that have a
     rank correlation of `CLUSTER_CORRELATION` or more with it, of either sign.
@@ -116,4 +116,5 @@ def _medians(values: Floats) -> Floats:
 
 
 def _ratio(above: Floats, below: Array) -> Floats:
-    return np.divide(above, below, out=np.full(above.shape, np.nan), where=below > 0)
+    ratio: Floats = np.divide(above, below, out=np.full(above.shape, np.nan), where=below > 0)
+    return ratio

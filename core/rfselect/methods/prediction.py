@@ -53,7 +53,7 @@ def error_summary(outcome: Outcome, votes: Floats) -> Json:
 
 
 def _mean_votes(votes: Floats) -> Floats:
-    return np.divide(votes[:, 0], votes[:, 1], out=np.full(len(votes), np.nan), where=votes[:, 1] > 0)
+    return votes[:, 0] / np.where(votes[:, 1] > 0, votes[:, 1], np.nan)
 
 
 def _known_mean(values: Floats) -> float | None:

@@ -18,6 +18,7 @@ class Rule(NamedTuple):
 FORESTS: dict[ImportanceName, tuple[ForestKind, ...]] = {
     "corrected_impurity": ("cart",),
     "impurity": ("cart",),
+    "smoothed_impurity": ("cart",),
     "permutation": _ANY_KIND,
     "scaled_permutation": _ANY_KIND,
     "holdout_permutation": _ANY_KIND,
@@ -25,7 +26,7 @@ FORESTS: dict[ImportanceName, tuple[ForestKind, ...]] = {
 }
 
 METHODS: dict[MethodName, Rule] = {
-    "calibrated": Rule(("impurity",)),
+    "calibrated": Rule(("smoothed_impurity", "impurity")),
     "vita": Rule(("corrected_impurity", "holdout_permutation")),
     "boruta": Rule(("corrected_impurity", "permutation", "scaled_permutation", "impurity")),
     "altmann": Rule(("permutation", "conditional_permutation", "corrected_impurity", "impurity")),

@@ -38,7 +38,7 @@ class Selection(Plan, Generic[Options]):
     tests_signal: ClassVar[bool] = False
     """Whether to test if the data hold any signal at all."""
     main_forest_predicts: ClassVar[bool] = True
-    """Whether, with a fitting importance, the first forest is an ordinary one that gives the out-of-bag error."""
+    """Whether, with a fitting importance, the first forest is ordinary and gives the out-of-bag error."""
 
     def __init__(self, problem: Problem, spec: Analysis) -> None:
         assert spec.importance is not None
@@ -100,7 +100,7 @@ class Selection(Plan, Generic[Options]):
         return Workload(self.forests() + self.side_forests, self.spec.forest, self.problem)
 
     def bare(self) -> Self:
-        """For jobs that repeat a selection: no side forests, and only `importance` and `selected`, by name."""
+        """For jobs that repeat a selection: no side forests, and only `importance` and `selected`."""
         self._is_bare, self.workload = True, Workload(self.forests(), self.spec.forest, self.problem)
         return self
 

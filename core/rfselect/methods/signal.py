@@ -19,7 +19,8 @@ def report(peaks: list[float], findings: Findings) -> None:
     findings.summary["signal_p_value"] = rank / FORESTS
     if rank > 1 and findings.selected is not None and findings.selected.any():
         detail = (
-            f"Variables were selected, but the data look no different from noise (signal_p_value {rank / FORESTS:g}). "
-            "This method often selects from pure noise: check with the method calibrated."
+            "Variables were selected, but the data look no different from noise (signal_p_value "
+            f"{rank / FORESTS:g}). This method often selects from pure noise: check with the method "
+            "calibrated."
         )
         findings.warnings.append(Notice(code="no_overall_signal", detail=detail))

@@ -29,7 +29,7 @@ def q_values(p_values: Floats, adjust: Adjustment) -> Floats:
 
 
 def null_curve(sorted_null: Floats) -> Floats:
-    """Two rows for plots: values of the null, and the share of it at or above each. Densest in the upper tail."""
+    """For plots: values of the null, densest in its upper tail, and the share of it at or above each."""
     count = len(sorted_null)
     spaced = [np.geomspace(1, count, _NULL_POINTS), np.linspace(1, count, _NULL_POINTS)]
     from_top = np.unique(np.rint(spaced).astype(np.int64))[::-1]

@@ -1,1 +1,1 @@
-"""From a dataset and an analysis to what is analysed: checked, and in an order that the file's cannot change."""
+"""From a dataset and an analysis to what is analysed: checked, and in an order of its own."""

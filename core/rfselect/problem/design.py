@@ -36,8 +36,8 @@ def make_design(outcome: Outcome, strata: Ints | None, groups: Ints | None, warn
     batches = np.zeros(samples, np.int64) if strata is None else _renumbered(strata)
     if groups is not None and subjects.max() + 1 < _FEWEST_SUBJECTS:
         raise InputError(
-            f"groups has only {subjects.max() + 1} different values. It names each sample's subject, and at least "
-            f"{_FEWEST_SUBJECTS} are needed. For batches, use strata.",
+            f"groups has only {subjects.max() + 1} different values. It names each sample's subject, and at "
+            f"least {_FEWEST_SUBJECTS} are needed. For batches, use strata.",
             "too_few_groups",
         )
     if _in_mixed_block(subjects, outcome.labels).any():

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from rfselect.data.dataset import Column, Dataset, Flags, Floats, Ints
+from rfselect.data.description import label_key
 from rfselect.errors import InputError, Notice, listing
 from rfselect.spec import Analysis, Survival, Task
 
@@ -71,7 +72,7 @@ def read_outcome(
         raise InputError(
             f"classes applies to classification, but the task is {task}.", "contradictory_options"
         )
-    left_out = {"no outcome": unknown}
+    left_out: dict[str, Flags] = {"no outcome": np.asarray(unknown)}
     no_events = np.zeros(len(rows), bool)
     if task == "classification":
         y, classes = _classes(columns[0], spec, warnings)
@@ -99,8 +100,9 @@ def check_outcome(outcome: Outcome, warnings: list[Notice]) -> None:
         )
     if 2 * len(sizes) > len(outcome.y):
         raise InputError(
-            f"The outcome has {len(sizes):,} classes in {len(outcome.y):,} samples ({listing(outcome.classes)}), "
-            "so it looks like an id or a measurement. Choose another column, or set task to regression.",
+            f"The outcome has {len(sizes):,} classes in {len(outcome.y):,} samples "
+            f"({listing(outcome.classes)}), so it looks like an id or a measurement. Choose another column, "
+            "or set task to regression.",
             "too_many_classes",
         )
     if small := [label for label, size in sizes.items() if size < 5]:
@@ -144,9 +146,9 @@ def _classes(column: Column, spec: Analysis, warnings: list[Notice]) -> tuple[Fl
         raise InputError("classes must name at least two levels, each once.", "one_class")
     spellings = defaultdict(list)
     for label in labels:
-        spellings["".join(label.casefold().split())].append(label)
+        spellings[label_key(label)].append(label)
     for alike in (alike for alike in spellings.values() if len(alike) > 1 and wanted & set(alike)):
-        problem = f"The outcome labels {listing(alike)} differ only in case or spaces."
+        problem = f"The outcome labels {listing(alike)} differ only in case, spaces or punctuation."
         if spec.classes is None:
             advice = "Spell them alike or, if they really are different classes, list them in classes."
             raise InputError(f"{problem} {advice}", "similar_labels")
@@ -180,15 +182,16 @@ def _events(column: Column, outcome: Survival) -> Flags:
         events = {outcome.event_value.casefold()}
         if not events & set(folded):
             raise InputError(
-                f"No sample has the event_value {outcome.event_value!r}: {outcome.event!r} holds {listing(labels)}.",
+                f"No sample has the event_value {outcome.event_value!r}: {outcome.event!r} holds "
+                f"{listing(labels)}.",
                 "no_events",
             )
     elif any(set(folded) <= coding for coding in _PLAIN_EVENT_CODES):
         events = {"1", "true"}
     else:
         raise InputError(
-            f"The event column {outcome.event!r} holds {listing(labels)}. Set event_value to the one that marks "
-            "an event; all others count as censored.",
+            f"The event column {outcome.event!r} holds {listing(labels)}. Set event_value to the one that "
+            "marks an event; all others count as censored.",
             "ambiguous_event",
         )
     return np.isin(codes, [index for index, label in enumerate(folded) if label in events])

@@ -1,6 +1,6 @@
 """Which columns are predictors, of what type, and which of them can say nothing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -51,6 +51,8 @@ class Predictors:
     """Those of them that forests see, in input order."""
     categorical: Flags
     """Per candidate."""
+    levels: dict[int, Sequence[str]]
+    """For text and ordered categories, the labels that their values are positions in."""
     left_out: dict[str, Ints]
 
 
@@ -101,8 +103,12 @@ def choose_predictors(dataset: Dataset, spec: Analysis, rows: Ints, warnings: li
     if not usable.any():
         why = "; ".join(f"{len(columns):,} {reason}" for reason, columns in left_out.items())
         raise InputError(f"No predictor is left to analyse ({why or 'the data hold none'}).", "no_predictors")
+    labels = {positions[name]: dataset.column(name).levels or [] for name in texts}
+    labels |= {positions[name]: levels for name, levels in spec.ordered.items()}
     categorical = marked(texts | set(spec.categorical))
-    return Predictors(candidates, np.flatnonzero(listed), np.flatnonzero(usable), categorical, left_out)
+    return Predictors(
+        candidates, np.flatnonzero(listed), np.flatnonzero(usable), categorical, labels, left_out
+    )
 
 
 def _check_names(dataset: Dataset, spec: Analysis, roles: set[str | None]) -> None:
@@ -128,7 +134,7 @@ def _check_names(dataset: Dataset, spec: Analysis, roles: set[str | None]) -> No
 
 def _in_level_order(column: Column, name: str, levels: list[str], rows: Ints) -> Floats:
     codes, labels = column.as_levels()
-    position = {level: index + 1.0 for index, level in enumerate(levels)}
+    position = {level: float(index) for index, level in enumerate(levels)}
     unplaced = [labels[code] for code in np.unique(codes[rows]) if code >= 0 and labels[code] not in position]
     if unplaced or len(position) < len(levels):
         problem = f"lacks {listing(unplaced)}" if unplaced else "repeats a level"

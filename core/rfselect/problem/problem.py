@@ -88,9 +88,8 @@ def make_problem(dataset: Dataset, spec: Analysis) -> Problem:
     tie_breaks = [codes for codes in (strata, groups) if codes is not None]
     order = np.lexsort([*tie_breaks, _places_by_content(outcome.labels, predictors, columns, rows)])
     outcome = outcome.of(order)
-    design = make_design(
-        outcome, *(codes if codes is None else codes[order] for codes in (strata, groups)), warnings
-    )
+    strata, groups = (codes if codes is None else codes[order] for codes in (strata, groups))
+    design = make_design(outcome, strata, groups, warnings)
     return Problem(dataset, rows[order], columns, outcome, design, predictors, left_out, warnings)
 
 
@@ -118,7 +117,8 @@ def _codes(dataset: Dataset, name: str | None, option: str, rows: Ints) -> Ints 
     codes = dataset.column(name, option).as_levels()[0][rows]
     if unknown := [dataset.sample_labels[row] for row in rows[codes < 0]]:
         raise InputError(
-            f"{option}: {name!r} is missing in sample {listing(unknown)}. Fill it in, or use exclude_samples.",
+            f"{option}: {name!r} is missing in sample {listing(unknown)}. Fill it in, or use "
+            "exclude_samples.",
             "missing_design",
         )
     return codes

@@ -1,0 +1,1 @@
+"""Does the default method hold its false discovery rate, and does it still find things?"""
