@@ -1,5 +1,6 @@
 """What a command shows while a job runs, and what it writes and prints afterwards."""
 
+import json
 import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from rfselect.errors import Notice
     from rfselect.result import Result
 
+_ROWS_SHOWN = 20
+
 
 @contextmanager
 def progress_bar(
@@ -21,8 +24,7 @@ def progress_bar(
     """On standard error. `out` is made first, so that a bad path costs no computation."""
     if out is not None:
         out.mkdir(parents=True, exist_ok=True)
-    for warning in warnings:
-        typer.echo(f"Warning: {warning.detail}", err=True)
+    _warn(warnings)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("rfselect").setLevel(logging.INFO)
     if not sys.stderr.isatty():
@@ -36,12 +38,72 @@ def progress_bar(
         yield lambda fraction: bar.update(task, completed=fraction)
 
 
-def show_result(result: "Result", out: Path | None, as_json: bool) -> None:
-    from rfselect.data.export import write_csv
-
+def show_result(result: "Result", out: Path | None, as_json: bool, warnings: Sequence["Notice"] = ()) -> None:
+    """`warnings`, from reading the data, go into the report. The answer is shown even if `out` then fails."""
     document = result.document.model_dump_json(indent=2)
+    if as_json:
+        from rfselect.report.wording import printable
+
+        typer.echo("\n".join(map(printable, document.split("\n"))).encode())
+    else:
+        _print_summary(result)
+    _warn(result.warnings)
     if out is not None:
-        (out / "result.json").write_text(document + "\n", encoding="utf-8")
-        with (out / "variables.csv").open("w", encoding="utf-8", newline="") as stream:
-            write_csv(result.table, stream)
-    typer.echo(document if as_json else "\n".join(result.document.selected))
+        _write_files(result, document, out, warnings)
+        if not as_json:
+            typer.echo(f"\nThe report is {out / 'report.html'}, beside the result and its tables.")
+
+
+def _warn(warnings: Sequence["Notice"]) -> None:
+    from rfselect.report.wording import printable
+
+    for warning in warnings:
+        typer.echo(f"Warning: {printable(warning.detail)}", err=True)
+
+
+def _print_summary(result: "Result") -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    from rfselect.report.kinds import overview
+
+    summary = overview(result)
+    console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 120)
+    facts = Table.grid(padding=(0, 2))
+    for name, text in (summary.facts | {"Seed": str(result.run.spec["seed"])}).items():
+        facts.add_row(name, text)
+    table = summary.tables[0].brief(_ROWS_SHOWN)
+    rows = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column in table.columns:
+        rows.add_column(column.heading, justify="right" if column.numeric else "left", overflow="fold")
+    for at, cells in enumerate(table.rows()):
+        rows.add_row(*cells, style="dim" if table.muted[at] else None)
+    with console.capture() as captured:
+        console.print(summary.headline, style="bold")
+        for part in (summary.meaning, "", facts, "", rows):
+            console.print(part)
+        if table.total > rows.row_count:
+            console.print(f"and {table.total - rows.row_count:,} more, which --out DIR writes.")
+    text = "\n".join(line.rstrip() for line in captured.get().split("\n"))
+    typer.echo(text.encode(console.encoding, "backslashreplace"), nl=False)
+
+
+def _write_files(result: "Result", document: str, out: Path, warnings: Sequence["Notice"]) -> None:
+    from rfselect.data.export import write_csv
+    from rfselect.report.html import render
+    from rfselect.report.scores import as_columns
+
+    (out / "result.json").write_text(document + "\n", encoding="utf-8")
+    if result.kind == "tuning":
+        (out / "recommended.json").write_text(json.dumps(result.recommended, indent=2) + "\n")
+    tables = {
+        "variables": result.table,
+        "scores": as_columns(getattr(result, "scores", [])),
+        "optima": as_columns(result.summary.get("optima", [])),
+    }
+    for name, table in tables.items():
+        if table:
+            with (out / f"{name}.csv").open("w", encoding="utf-8", newline="") as stream:
+                write_csv(table, stream)
+    (out / "report.html").write_bytes(render(result, warnings=warnings).encode())

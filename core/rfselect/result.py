@@ -1,19 +1,22 @@
 """What a job found, with what is needed to repeat it."""
 
 import json
+import os
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, JsonValue
 
 from rfselect.arrays import Arrays, pack, unpack
-from rfselect.errors import Notice
+from rfselect.errors import Notice, listing
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 Json = dict[str, JsonValue]
 
@@ -59,7 +62,7 @@ class Document(BaseModel):
     run: Run
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """The fields of `document` are attributes too: `selected`, `warnings`, `summary`, `run`."""
 
@@ -83,6 +86,42 @@ class Result:
         import pandas as pd
 
         return pd.DataFrame(self.table).astype(dict.fromkeys(WHOLE_NUMBER_COLUMNS & set(self.table), "Int64"))
+
+    @property
+    def plots(self) -> list[str]:
+        """The names that `plot` takes for this result."""
+        from rfselect.report.plots import plots_of
+
+        return list(plots_of(self))
+
+    def plot(self, name: str | None = None) -> "Figure":
+        """One of `plots`, by default the first, as a matplotlib figure. Save it with its `savefig`."""
+        from rfselect.report.plots import draw
+
+        return draw(self, name)
+
+    def report(self, path: str | os.PathLike[str] | None = None) -> str | None:
+        """Write the report as one self-contained HTML file. With no path, return its text."""
+        from rfselect.report.html import render
+
+        if path is None:
+            return render(self)
+        Path(path).write_bytes(render(self).encode())
+        return None
+
+    def __repr__(self) -> str:
+        from rfselect.report.kinds import overview
+
+        names = f" Selected: {listing(self.selected)}." if self.selected else ""
+        warnings = (
+            f" Warnings: {listing([notice.code for notice in self.warnings])}." if self.warnings else ""
+        )
+        return f"<Result: {overview(self).headline}{names}{warnings}>"
+
+    def _repr_html_(self) -> str:
+        from rfselect.report.html import notebook
+
+        return notebook(self)
 
     def to_bytes(self) -> bytes:
         """The stored form: one archive of plain arrays, with all text as JSON."""

@@ -1,0 +1,69 @@
+// Signing in, and which view each address shows.
+
+import { analysisView } from "./analysis.js";
+import { send, session } from "./api.js";
+import { action, alertBox, field, fill, h } from "./dom.js";
+import { jobView } from "./job.js";
+import { jobsView } from "./jobs.js";
+import { uploadView } from "./upload.js";
+
+const VIEWS = new Map([["dataset", analysisView], ["job", jobView], ["jobs", jobsView]]);
+const main = document.querySelector("main");
+let leaving = new AbortController();
+
+function signInView(message) {
+  const key = h("input", { type: "password", required: true, autocomplete: "current-password" });
+  const box = fill(alertBox(), message);
+  const onsubmit = action(box, async () => {
+    const typed = key.value.trim();
+    if (!/^[ -~]+$/.test(typed)) throw new Error("That is no key: it holds letters that keys never have.");
+    await send("v1/jobs?limit=1", { key: typed });
+    session.start(typed);
+    show();
+  });
+  return [
+    h("h1", {}, "Which of your variables are really related to the outcome?"),
+    h("form", { class: "card narrow", onsubmit },
+      field("Your key", key, "`rfselect serve` prints one. On a shared service, ask its administrator."),
+      box,
+      h("button", { class: "primary" }, "Sign in")),
+  ];
+}
+
+async function show(message) {
+  leaving.abort();
+  const { signal } = (leaving = new AbortController());
+  const key = location.hash.match(/^#key=(.+)/)?.[1];
+  if (key) {
+    session.start(decodeURIComponent(key));
+    history.replaceState(null, "", location.pathname);
+  }
+  const [name, id] = location.hash.slice(1).split("=");
+  for (const link of document.querySelectorAll(".signed-in")) link.hidden = !session.key;
+  let content;
+  try {
+    content = session.key ? await (VIEWS.get(name) ?? uploadView)(encodeURIComponent(id), signal) : signInView(message);
+  } catch (error) {
+    content = [h("h1", {}, "This cannot be shown"), fill(alertBox(), error.message)];
+  }
+  if (signal.aborted) return;
+  // Keyboards and screen readers start again at the heading, as after loading a page.
+  const heading = fill(main, content).querySelector("h1");
+  document.title = `${heading.textContent} · rfselect`;
+  heading.tabIndex = -1;
+  heading.focus({ preventScroll: true });
+  scrollTo(0, 0);
+}
+
+addEventListener("hashchange", () => show());
+addEventListener("keyrefused", ({ detail }) => {
+  session.end();
+  show(detail);
+});
+// A file dropped beside its target would otherwise replace the page.
+for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault());
+document.querySelector("#sign-out").addEventListener("click", () => {
+  session.end();
+  location.replace(location.pathname);
+});
+show();

@@ -1,0 +1,57 @@
+"""What a report is made of, whatever the kind of job and wherever it is shown."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from rfselect.result import Result
+
+if TYPE_CHECKING:
+    from rfselect.report.canvas import Chart
+
+
+class Column(NamedTuple):
+    heading: str
+    cells: list[str]
+    numeric: bool = True
+    brief: bool = True
+    """Whether it is also shown where room is short: in a terminal or a notebook."""
+
+
+@dataclass
+class Table:
+    title: str
+    note: str
+    columns: list[Column]
+    total: int
+    """The rows that it would have if it were whole."""
+    muted: list[bool] = field(default_factory=list)
+    """Per row, whether it is there only for comparison."""
+
+    def __post_init__(self) -> None:
+        self.columns = [column for column in self.columns if any(column.cells)]
+
+    def rows(self) -> list[tuple[str, ...]]:
+        return list(zip(*(column.cells for column in self.columns), strict=True))
+
+    def brief(self, rows: int) -> "Table":
+        columns = [column._replace(cells=column.cells[:rows]) for column in self.columns if column.brief]
+        return Table(self.title, "", columns, self.total, self.muted[:rows])
+
+
+@dataclass
+class Overview:
+    """All text is printable."""
+
+    headline: str
+    """The answer, in a sentence."""
+    meaning: str
+    """How far to trust it."""
+    facts: dict[str, str]
+    tables: list[Table]
+
+
+class Plot(NamedTuple):
+    title: str
+    caption: str
+    draw: Callable[[Result], "Chart"]

@@ -1,0 +1,80 @@
+"""The report as one HTML file that needs nothing else, and its short form for notebooks."""
+
+import json
+from base64 import b64encode
+from collections.abc import Sequence
+from typing import Any
+
+import jinja2
+
+from rfselect.errors import Notice
+from rfselect.report import kinds, policy, references
+from rfselect.report.wording import duration, joined, printable, quoted, shortened
+from rfselect.result import Result
+
+_NOTEBOOK_ROWS = 10
+_MOST_SPEC_CHARACTERS = 100_000
+_TITLES = {"selection": "Variable selection", "stability": "Stability", "tuning": "Tuning", "study": "Study"}
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters["shortened"] = shortened
+
+
+def render(result: Result, labels: dict[str, str] | None = None, warnings: Sequence[Notice] = ()) -> str:
+    """`labels` say which job and data this is. `warnings` are those from reading the data."""
+    from rfselect.report import images, plots
+
+    figures = []
+    for name, plot in plots.plots_of(result).items():
+        drawing = images.to_svg(plots.draw(result, name), prefix=f"{name}-")
+        link = f"data:image/svg+xml;base64,{b64encode(drawing.encode()).decode()}"
+        figures.append({"name": name, "plot": plot, "svg": drawing, "link": link})
+    paragraph = kinds.methods_paragraph(result)
+    return _TEMPLATES.get_template("report.html").render(
+        policy=policy,
+        title=_TITLES[result.kind],
+        run=result.run,
+        labels=labels or {},
+        overview=kinds.overview(result),
+        warnings=[*warnings, *result.warnings],
+        figures=figures,
+        recommended=_spec_text(result.recommended) if result.kind == "tuning" else None,
+        paragraph=paragraph,
+        references=references.cited_in(paragraph),
+        record=_record(result),
+        spec=_spec_text(result.run.spec),
+    )
+
+
+def notebook(result: Result) -> str:
+    overview = kinds.overview(result)
+    return _TEMPLATES.get_template("notebook.html").render(
+        overview=overview, warnings=result.warnings, table=overview.tables[0].brief(_NOTEBOOK_ROWS)
+    )
+
+
+def _spec_text(spec: dict[str, Any]) -> str | None:
+    """A field a line. None where lists of names make it too long for a report."""
+    lines = [f'  "{name}": {json.dumps(value, ensure_ascii=False)}' for name, value in spec.items()]
+    text = "{\n" + ",\n".join(map(printable, lines)) + "\n}"
+    return text if len(text) <= _MOST_SPEC_CHARACTERS else None
+
+
+def _record(result: Result) -> dict[str, str]:
+    run = result.run
+    record = {"Data (SHA-256)": run.sha256} if run.sha256 else {}
+    for what, usage in (("Samples", run.samples), ("Variables", run.variables)):
+        for group in usage.left_out if usage else []:
+            names = [*map(quoted, group.names[:20]), *group.names[20:]]
+            record[f"{what} left out: {group.reason}"] = joined(names, 20)
+    return record | {
+        "Seed": str(run.spec["seed"]),
+        "Software": ", ".join(f"{name} {version}" for name, version in run.versions.items()),
+        "Run": f"{run.started_at:%Y-%m-%d %H:%M:%S} UTC, {duration(run.seconds)}, threads: {run.threads}",
+    }

@@ -1,0 +1,119 @@
+"""The methods paragraph of a selection, as a manuscript would have it."""
+
+from typing import Any
+
+from rfselect.report.selection import class_sizes, outcome_name
+from rfselect.report.wording import IMPORTANCE_NAMES, counted, joined, percent, quoted
+from rfselect.result import Result
+
+_IMPORTANCE_SOURCES = {
+    "corrected_impurity": " (Nembrini et al. 2018)",
+    "holdout_permutation": " (Janitza et al. 2018)",
+    "conditional_permutation": " (Strobl et al. 2008)",
+}
+_METHODS = {
+    "calibrated": (
+        "We grew {forests:,} forests, each on the variables together with a copy of them whose samples "
+        "were permuted (their shadows). A variable's statistic was its mean {importance}, standardised by "
+        "the shadows of variables of its kind, and its p-value came from the {null_size:,} shadow "
+        "importances. {test} This procedure's control of the false discovery rate is shown by simulation, "
+        "not proved."
+    ),
+    "vita": (
+        "We used the Vita method (Janitza et al. 2018) with {importance}: the non-positive importances and "
+        "their mirror images formed a null distribution of {null_size:,} values. {test}"
+    ),
+    "boruta": (
+        "We used Boruta (Kursa and Rudnicki 2010) with {importance}, at a significance level of {alpha:g} "
+        "with Bonferroni correction. It ran for {rounds:,} of at most {max_rounds:,} rounds, and only "
+        "confirmed variables were selected."
+    ),
+    "altmann": (
+        "Each variable's {importance} was compared with its own values in {permutations:,} forests grown "
+        "on permuted outcomes (Altmann et al. 2010). {test}"
+    ),
+    "backward_elimination": (
+        "Variables were ranked once by {importance}. The least important {dropped} were then dropped "
+        "repeatedly, with a forest of {refit_trees:,} trees refitted each time, and we chose the smallest "
+        "set whose out-of-bag error was within one standard error of the least (Díaz-Uriarte and Alvarez "
+        "de Andrés 2006)."
+    ),
+    "breiman_cutler": (
+        "Each variable's {importance} was referred to the standard normal distribution, a test whose power "
+        "depends on the number of trees (Strobl and Zeileis 2008). {test}"
+    ),
+    "ranking": "Variables were ranked by {importance}, with no test.",
+}
+_TESTS = {
+    "bh": (
+        "Variables were selected at a nominal false discovery rate of {alpha:g} (Benjamini and Hochberg "
+        "1995)."
+    ),
+    "by": (
+        "Variables were selected at a nominal false discovery rate of {alpha:g} (Benjamini and Yekutieli "
+        "2001)."
+    ),
+    "none": (
+        "Variables were selected at a significance level of {alpha:g}, with no adjustment for multiple "
+        "testing."
+    ),
+}
+
+
+def software(result: Result) -> str:
+    return (
+        f"The analysis used rfselect {result.run.versions['rfselect']} with seed {result.run.spec['seed']}."
+    )
+
+
+def selection_sentences(result: Result) -> list[str]:
+    spec, classes = result.run.spec, joined(class_sizes(result))
+    forests = "random survival forests (Ishwaran et al. 2008)"
+    if spec["task"] != "survival":
+        forests = "random forests (Breiman 2001)"
+    if spec["forest"]["kind"] == "cforest":
+        forests = "random forests of conditional inference trees (Hothorn et al. 2006; Strobl et al. 2007)"
+    opening = (
+        f"We related {counted(result.run.variables.used, 'variable')} to {outcome_name(spec)} in "
+        f"{result.run.samples.used:,} samples{f' ({classes})' * bool(classes)} with {forests}."
+    )
+    return [opening, _method(result), _forest(spec["forest"], result.summary["mtry"]), *_design(spec)]
+
+
+def _method(result: Result) -> str:
+    method, importance = result.run.spec["method"], result.run.spec["importance"]
+    words = IMPORTANCE_NAMES[importance["name"]] + _IMPORTANCE_SOURCES.get(importance["name"], "")
+    if importance["threshold"] is not None:
+        words += f" at a threshold of {importance['threshold']:g}"
+    own = {
+        "importance": words,
+        "test": _TESTS[method.get("adjust", "bh")].format(alpha=method.get("alpha", 0)),
+        "dropped": percent(method.get("drop_fraction", 0)),
+    }
+    return _METHODS[method["name"]].format_map(result.summary | method | own)
+
+
+def _forest(forest: dict[str, Any], mtry: int | None) -> str:
+    if forest["mtry_prop"] is not None:
+        candidates = f"{percent(forest['mtry_prop'])} of the forest's variables"
+    elif forest["mtry"] == "sqrt":
+        candidates = "the square root of the number of variables in the forest"
+    else:
+        candidates, mtry = counted(forest["mtry"], "variable"), None
+    node_size = forest["min_node_size"] or f"{percent(forest['min_node_size_prop'])} of the samples"
+    limits = [f"a minimum node size of {node_size}", f"a minimum leaf size of {forest['min_leaf_size']}"]
+    limits += [f"a maximum depth of {forest['max_depth']}"] * (forest["max_depth"] is not None)
+    return (
+        f"Each forest had {counted(forest['trees'], 'tree')}, with {joined(limits)}. A tree drew "
+        f"{percent(forest['sample_fraction'])} of the samples {'with' if forest['replace'] else 'without'} "
+        f"replacement{', equally many from each class' * forest['balance']}, and each split tried "
+        f"{candidates}{f' (mtry = {mtry})' * (mtry is not None)}."
+    )
+
+
+def _design(spec: dict[str, Any]) -> list[str]:
+    sentences = {
+        "strata": "Samples were compared and permuted only within the strata given by {}.",
+        "groups": "Samples with the same value of {} came from one subject, and trees drew whole subjects.",
+    }
+    return [sentence.format(quoted(spec[role])) for role, sentence in sentences.items() if spec[role]]
