@@ -83,8 +83,8 @@ GROUPS = {
     "shapes": [
         Cell("wide-impurity", wide, impurity(1500), _ALL),
         Cell("cohort-impurity", cohort, impurity(200), _ALL),
-        Cell("very-wide", partial(simulated, 100, 300_000), impurity(1000), _ALL),
-        Cell("genotypes", partial(simulated, 2000, 50_000, genotypes=True), impurity(60), _ALL),
+        Cell("very-wide", partial(simulated, 100, 300_000), impurity(500), _ALL),
+        Cell("genotypes", partial(simulated, 2000, 50_000, genotypes=True), impurity(200), _ALL),
         Cell("tall", tall, impurity(30), _TALL),
         Cell("tall-regression", partial(tall, "regression"), impurity(20), _TALL),
         Cell("tiny", partial(simulated, 150, 4, classes=3), impurity(2000), _ALL),

@@ -115,7 +115,7 @@ def _arrow(data: Workload) -> tuple[Any, Any]:
 
     categorical = set(data.categorical)
     X = pa.table({f"x{at}": column(values, at in categorical) for at, values in enumerate(data.X.T)})
-    return X, column(data.y, data.task == "classification")
+    return X, pa.chunked_array([column(data.y, data.task == "classification")])
 
 
 def bankai_boruta(data: Workload) -> Fit:
@@ -142,23 +142,28 @@ _PROGRAMS = {
 }
 
 
-def _compiles_kernels(fit: Fit, job: Job) -> bool:
-    """Load rfselect's kernels with a forest of a few trees."""
+def _warmed_up(program: str, data: Workload, job: Job) -> tuple[Fit, bool]:
+    """A few trees load what a first call loads. Also says whether kernels were compiled."""
+    prepare, few_trees = _PROGRAMS[program], replace(job, trees=4, refit_trees=job.refit_trees and 4)
+    if prepare is not rfselect:
+        prepare(Workload(data.X[:, :4], data.y, data.task))(replace(few_trees, mtry=None), 0)
+        return prepare(data), False
     from numba.core.event import install_recorder
 
+    fit = prepare(data)
     with install_recorder("numba:compile") as compilations:
-        fit(replace(job, trees=4, refit_trees=job.refit_trees and 4), 0)
-    return bool(compilations.buffer)
+        fit(few_trees, 0)  # On all of the data, which decide the kernels.
+    return fit, bool(compilations.buffer)
 
 
-def _megabytes(field: str) -> float:
-    return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+def _peak_megabytes() -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
 
 
 def main(folder: Path) -> None:
     request = json.loads((folder / "request.json").read_text())
-    job, fit = Job(**request["job"]), _PROGRAMS[request["program"]](Workload.load(folder))
-    compiled = request["program"] == "rfselect" and _compiles_kernels(fit, job)
+    job = Job(**request["job"])
+    fit, compiled = _warmed_up(request["program"], Workload.load(folder), job)
     Path("/proc/self/clear_refs").write_text("5")  # Forget the peak of loading the data.
     runs: list[dict[str, Any]] = []
     for seed in range(1, request["most_runs"] + 1):
@@ -167,7 +172,7 @@ def main(folder: Path) -> None:
         runs.append({"seconds": time.perf_counter() - start, **(found if request["findings"] else {})})
         if seed >= request["least_runs"] and sum(run["seconds"] for run in runs) >= request["seconds"]:
             break
-    answer = {"runs": runs, "peak_megabytes": _megabytes("VmHWM"), "compiled": compiled}
+    answer = {"runs": runs, "peak_megabytes": _peak_megabytes(), "compiled": compiled}
     (folder / "answer.json").write_text(json.dumps(answer, default=np.ndarray.tolist))
 
 

@@ -89,7 +89,8 @@ class Runner:
         driver = ["benchmarks/peers/driver.R"] if program in R_PACKAGES else ["-m", "benchmarks.peers.driver"]
         environment = timed_environment(job.threads) | (self.own_environment if program == "rfselect" else {})
         command = [self._interpreter(program), *driver, str(folder)]
-        subprocess.run(command, cwd=_ROOT, env=environment, stdout=sys.stderr, check=True)
+        if status := subprocess.run(command, cwd=_ROOT, env=environment, stdout=sys.stderr).returncode:
+            raise Missing(f"{program} failed with exit status {status}")
         return Answer(**json.loads((folder / "answer.json").read_text()))
 
     def _interpreter(self, program: str) -> str:

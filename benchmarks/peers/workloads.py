@@ -13,7 +13,7 @@ _MARKERS = 10
 
 
 class Missing(Exception):
-    """A peer or a data set is not on this machine."""
+    """A peer or a data set is not on this machine, or a contender failed."""
 
 
 def simulated(
