@@ -62,16 +62,11 @@ def simulate(
     variables: Annotated[int, typer.Option(metavar="N")] = 5000,
 ) -> None:
     """Write example data as CSV. The outcome is `class`; the true variables are blocks 1 to 3."""
-    import numpy as np
-
     import rfselect
     from rfselect.data.export import write_csv
 
     with reported_failures():
-        dataset = rfselect.simulate(seed, k=k, samples=samples, variables=variables).dataset
-        codes, labels = dataset.column("class").as_levels()
-        table = {"sample_id": np.array(dataset.sample_labels), "class": np.array(labels)[codes]}
-        table |= dict(zip(dataset.names, dataset.values.round(5).T, strict=True))
+        table = rfselect.simulate(seed, k=k, samples=samples, variables=variables).table()
         with out.open("w", encoding="utf-8", newline="") if out else nullcontext(sys.stdout) as stream:
             write_csv(table, stream)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from rfselect.arrays import Arrays
 from rfselect.data.dataset import Column, Dataset, Flags, Floats
 from rfselect.errors import InputError, LimitError
 
@@ -28,6 +29,15 @@ class Simulation:
     @property
     def true_variables(self) -> list[str]:
         return [self.dataset.names[at] for at in np.flatnonzero(self.effects > 0).tolist()]
+
+    def table(self) -> Arrays:
+        """By column, as a file holds it: `sample_id`, the outcome, and the variables to five decimals."""
+        table: Arrays = {"sample_id": np.array(self.dataset.sample_labels)}
+        for name in (self.outcome, *self.dataset.names):
+            column = self.dataset.column(name)
+            values, levels = column.values, column.levels
+            table[name] = values.round(5) if levels is None else np.array(levels)[values.astype(np.int64)]
+        return table
 
 
 def study_1(
