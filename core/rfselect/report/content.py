@@ -1,7 +1,7 @@
 """What a report is made of, whatever the kind of job and wherever it is shown."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from rfselect.result import Result
@@ -25,7 +25,7 @@ class Table:
     columns: list[Column]
     total: int
     """The rows that it would have if it were whole."""
-    muted: list[bool] = field(default_factory=list)
+    muted: list[bool]
     """Per row, whether it is there only for comparison."""
 
     def __post_init__(self) -> None:

@@ -55,7 +55,10 @@ def render(result: Result, labels: dict[str, str] | None = None, warnings: Seque
 def notebook(result: Result) -> str:
     overview = kinds.overview(result)
     return _TEMPLATES.get_template("notebook.html").render(
-        overview=overview, warnings=result.warnings, table=overview.tables[0].brief(_NOTEBOOK_ROWS)
+        overview=overview,
+        whole="variables" if result.table else "scores",
+        warnings=result.warnings,
+        table=overview.tables[0].brief(_NOTEBOOK_ROWS),
     )
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rfselect.report.selection import class_sizes, outcome_name
-from rfselect.report.wording import IMPORTANCE_NAMES, counted, joined, percent, quoted
+from rfselect.report.wording import counted, importance_name, joined, percent, quoted
 from rfselect.result import Result
 
 _IMPORTANCE_SOURCES = {
@@ -44,6 +44,10 @@ _METHODS = {
     ),
     "ranking": "Variables were ranked by {importance}, with no test.",
 }
+_SMOOTHING = (
+    "With smoothed impurity, the candidates for a split compete and are credited by the mean decrease in "
+    "impurity over all of their cut points, and the winner is cut at its best."
+)
 _TESTS = {
     "bh": (
         "Variables were selected at a nominal false discovery rate of {alpha:g} (Benjamini and Hochberg "
@@ -77,12 +81,19 @@ def selection_sentences(result: Result) -> list[str]:
         f"We related {counted(result.run.variables.used, 'variable')} to {outcome_name(spec)} in "
         f"{result.run.samples.used:,} samples{f' ({classes})' * bool(classes)} with {forests}."
     )
-    return [opening, _method(result), _forest(spec["forest"], result.summary["mtry"]), *_design(spec)]
+    smoothing = [_SMOOTHING] * (spec["importance"]["name"] == "smoothed_impurity")
+    return [
+        opening,
+        _method(result),
+        *smoothing,
+        _forest(spec["forest"], result.summary["mtry"], "subjects" if spec["groups"] else "samples"),
+        *_design(spec),
+    ]
 
 
 def _method(result: Result) -> str:
     method, importance = result.run.spec["method"], result.run.spec["importance"]
-    words = IMPORTANCE_NAMES[importance["name"]] + _IMPORTANCE_SOURCES.get(importance["name"], "")
+    words = importance_name(importance["name"]) + _IMPORTANCE_SOURCES.get(importance["name"], "")
     if importance["threshold"] is not None:
         words += f" at a threshold of {importance['threshold']:g}"
     own = {
@@ -93,7 +104,7 @@ def _method(result: Result) -> str:
     return _METHODS[method["name"]].format_map(result.summary | method | own)
 
 
-def _forest(forest: dict[str, Any], mtry: int | None) -> str:
+def _forest(forest: dict[str, Any], mtry: int | None, units: str) -> str:
     if forest["mtry_prop"] is not None:
         candidates = f"{percent(forest['mtry_prop'])} of the forest's variables"
     elif forest["mtry"] == "sqrt":
@@ -105,7 +116,7 @@ def _forest(forest: dict[str, Any], mtry: int | None) -> str:
     limits += [f"a maximum depth of {forest['max_depth']}"] * (forest["max_depth"] is not None)
     return (
         f"Each forest had {counted(forest['trees'], 'tree')}, with {joined(limits)}. A tree drew "
-        f"{percent(forest['sample_fraction'])} of the samples {'with' if forest['replace'] else 'without'} "
+        f"{percent(forest['sample_fraction'])} of the {units} {'with' if forest['replace'] else 'without'} "
         f"replacement{', equally many from each class' * forest['balance']}, and each split tried "
         f"{candidates}{f' (mtry = {mtry})' * (mtry is not None)}."
     )
@@ -114,6 +125,9 @@ def _forest(forest: dict[str, Any], mtry: int | None) -> str:
 def _design(spec: dict[str, Any]) -> list[str]:
     sentences = {
         "strata": "Samples were compared and permuted only within the strata given by {}.",
-        "groups": "Samples with the same value of {} came from one subject, and trees drew whole subjects.",
+        "groups": (
+            "Samples with the same value of {} were treated as coming from one subject, both in drawing "
+            "and in permuting."
+        ),
     }
     return [sentence.format(quoted(spec[role])) for role, sentence in sentences.items() if spec[role]]

@@ -157,25 +157,23 @@ def _stability_plots(result: Result) -> dict[str, Plot]:
 def _score_plots(result: Result) -> dict[str, Plot]:
     summary, plots = result.summary, {}
     bars = "Lines reach one standard error each way."
-    if result.kind == "tuning":
+    if summary.get("variables"):
+        plots["importances"] = Plot("Mean importance of each variable", bars, score_plots.importances)
+    finds = any(row["sensitivity"] is not None for row in result.scores)
+    if finds and (result.kind == "tuning" or result.run.spec["crossed"] or not summary["fields"]):
         plots["settings"] = Plot(
             "The settings compared",
-            "A good setting has a high sensitivity, with its false discovery rate left of the target. "
-            f"{bars}",
+            f"A good setting has a high sensitivity and a low false discovery rate. {bars}",
             score_plots.settings,
         )
-    if summary.get("variables"):
-        plots["importances"] = Plot(
-            "Mean importance of each variable", f"With the baseline settings. {bars}", score_plots.importances
-        )
     for field in summary["fields"]:
-        if any(row["varied"] == field for row in result.scores):
+        if any(row["varied"] == field and row["fdr"] is not None for row in result.scores):
             plots[field] = Plot(
                 f"The effect of {field}",
-                f"Means over the replicates, with every other setting at the baseline. {bars}",
+                f"The other settings stay at the baseline. {bars}",
                 partial(score_plots.hyperparameter, field=field),
             )
-    if summary["effects"] and any(row["sensitivity"] is not None for row in result.scores):
+    if finds:
         plots["effect_sizes"] = Plot(
             "Sensitivity by effect size",
             "The share of the true variables of each size that is selected.",

@@ -36,7 +36,7 @@ def panel_variables(result: Result) -> list[_Variable]:
     figures, variables = result.figures, []
     for at, row in enumerate(figures["shown_rows"][: min(len(result.selected) or MOST_PANELS, MOST_PANELS)]):
         values = figures["shown_values"][at]
-        levels = json.loads(figures["shown_levels"][at]) if "shown_levels" in figures else []
+        levels = json.loads(figures["shown_levels"][at])
         distinct = np.unique(values[~np.isnan(values)])
         if not levels and len(distinct) <= min(_FEW_VALUES, len(values) // 3):
             levels = [f"{value:g}" for value in distinct]

@@ -12,9 +12,8 @@ from matplotlib.patches import Patch
 from rfselect.data.dataset import Floats
 from rfselect.report import canvas
 from rfselect.report.canvas import BLUE, GREY, INK, ORANGE, VERMILION, WIDTH, Chart, colour
-from rfselect.report.scores import MEASURES, Row, level, series
+from rfselect.report.scores import MEASURES, MOST_COMPARED, Row, level, series, titled_rows
 from rfselect.report.stability import OFTEN, error_measure
-from rfselect.report.wording import sentence_case
 from rfselect.result import Result
 
 MOST_SETTINGS, MOST_FREQUENCIES = 40, 30
@@ -24,14 +23,17 @@ _ACROSS, _PANEL_HEIGHT, _ROW_HEIGHT = 3, 1.6, 2.4
 
 def settings(result: Result) -> Chart:
     """Each setting's sensitivity and false discovery rate, side by side."""
-    rows = sorted(
-        result.scores, key=lambda row: (not row["recommended"], row["dropped"], -row["sensitivity"])
+    titled = [(title, row) for title, row in titled_rows(result) if row["sensitivity"] is not None]
+    titled.sort(
+        key=lambda each: (not each[1].get("recommended"), each[1].get("dropped"), -each[1]["sensitivity"])
     )
-    rows = rows[:MOST_SETTINGS]
-    labels = [canvas.fitted(row["setting"], 3.4) for row in rows]
+    rows, tuning = [row for _, row in titled[:MOST_SETTINGS]], result.kind == "tuning"
+    labels = [
+        canvas.fitted(row["setting"] if tuning else title, 3.4) for title, row in titled[:MOST_SETTINGS]
+    ]
     left, height = canvas.widest(labels) + 0.15, 0.22 * max(len(rows), 3)
     chart, width = Chart(height + 0.85), (WIDTH - left - 0.5) / 2
-    colours = [BLUE if row["recommended"] else GREY if row["dropped"] else INK for row in rows]
+    colours = [BLUE if row.get("recommended") else GREY if row.get("dropped") else INK for row in rows]
     for at, measure in enumerate(("sensitivity", "fdr")):
         axes = chart.panel(left + at * (width + 0.3), 0.35, width, height)
         value, error = _measured(rows, measure)
@@ -40,11 +42,11 @@ def settings(result: Result) -> Chart:
         axes.set(xlabel=MEASURES[measure], yticks=[], ylim=(len(rows) - 0.4, -0.6))
         axes.grid(axis="x")
         canvas.label_rows(axes, [] if at else labels)
-    shades = {"Recommended": BLUE, "Tried in full": INK, "Dropped early": GREY}
-    key: dict[str, Artist] = {name: Patch(color=own) for name, own in shades.items() if own in colours}
-    key["Target"] = axes.axvline(result.summary["target_fdr"], color=VERMILION, linestyle="--")
-    axes.set_xlim(0, None)
-    chart.key(key, 0.8)
+    if tuning:
+        shades = {"Recommended": BLUE, "Tried in full": INK, "Dropped early": GREY}
+        key: dict[str, Artist] = {name: Patch(color=own) for name, own in shades.items() if own in colours}
+        key["Target"] = axes.axvline(result.summary["target_fdr"], color=VERMILION, linestyle="--")
+        chart.key(key, 0.8)
     return chart
 
 
@@ -54,9 +56,6 @@ def hyperparameter(result: Result, field: str) -> Chart:
         name: [row for row in rows if row["varied"] in (None, field)] for name, rows in series(result).items()
     }
     measures = {name: label for name, label in MEASURES.items() if _any_known(result.scores, name)}
-    measures |= {
-        f"importance_{name}": f"Importance of {name}" for name in result.summary.get("variables", [])
-    }
     values = sorted({row[field] for rows in lines.values() for row in rows}, key=_level_order)
     chart, panels = _panels(list(measures.values()), field, list(lines))
     for axes, measure in zip(panels, measures, strict=True):
@@ -70,14 +69,14 @@ def hyperparameter(result: Result, field: str) -> Chart:
         axes.set_xticks(range(0, len(values), step), list(map(level, values[::step])))
         axes.set_xlim(-0.5, len(values) - 0.5)
         if measure == "fdr":
-            axes.set_ylim(0, None)
+            axes.update_datalim([(0, 0)])
     return chart
 
 
 def effect_sizes(result: Result) -> Chart:
     """Sensitivity by effect size: per method, a panel for each field with a line for each of its values."""
     effects, fields = result.summary["effects"], result.summary["fields"] or [None]
-    cells = [(name, rows, field) for name, rows in series(result).items() for field in fields][: 4 * _ACROSS]
+    cells = [(name, rows, field) for field in fields for name, rows in series(result).items()][:MOST_COMPARED]
     chart, panels = _panels([f"{name}: sensitivity" for name, *_ in cells], "Effect size", [])
     for axes, (_, rows, field) in zip(panels, cells, strict=True):
         own = [row for row in rows if row["varied"] in (None, field)]
@@ -95,20 +94,24 @@ def effect_sizes(result: Result) -> Chart:
 
 
 def importances(result: Result) -> Chart:
-    """A panel per kind of importance, since each has its own scale."""
-    names, lines = result.summary["variables"], series(result)
+    """A panel per method and setting. Only those of one kind of importance share a scale."""
+    names, titled = result.summary["variables"], titled_rows(result)[:MOST_COMPARED]
     left, height = canvas.widest(names) + 0.2, canvas.ROW * len(names) + 0.1
-    across = min(len(lines), _ACROSS)
-    chart, width = Chart(math.ceil(len(lines) / across) * (height + 0.7)), (WIDTH - left) / across - 0.3
-    for at, (title, rows) in enumerate(lines.items()):
+    across = 2 if len(titled) in (1, 2, 4) else _ACROSS
+    chart, width = Chart(math.ceil(len(titled) / across) * (height + 0.8)), (WIDTH - left) / across - 0.3
+    scales: dict[str, Axes] = {}
+    for at, (title, row) in enumerate(titled):
         down, place = divmod(at, across)
-        axes = chart.panel(left + place * (width + 0.3), 0.3 + down * (height + 0.7), width, height)
-        value, error = np.hstack([_measured(rows[:1], f"importance_{name}") for name in names])
-        axes.barh(range(len(names)), value, 0.7, color=colour(at))
+        axes = chart.panel(left + place * (width + 0.3), 0.45 + down * (height + 0.8), width, height)
+        if scales.setdefault(row["importance"], axes) is not axes:
+            axes.sharex(scales[row["importance"]])
+        value, error = np.hstack([_measured([row], f"importance_{name}") for name in names])
+        axes.barh(range(len(names)), value, 0.7, color=colour(list(scales).index(row["importance"])))
         axes.hlines(range(len(names)), value - error, value + error, INK, linewidth=1)
         axes.axvline(0, color=INK, linewidth=0.6)
         axes.set(yticks=[], ylim=(len(names) - 0.4, -0.6))
-        axes.text(0, 1.05, canvas.fitted(sentence_case(title), width + 0.2), transform=axes.transAxes)
+        lines = (canvas.fitted(part, width + 0.2) for part in title.split(", ", 1))
+        axes.text(0, 1.05, "\n".join(lines), transform=axes.transAxes)
         canvas.label_rows(axes, [] if place else names)
     return chart
 
@@ -145,7 +148,7 @@ def errors(result: Result) -> Chart:
 def _panels(titles: list[str], x_label: str, lines: list[str]) -> tuple[Chart, list[Axes]]:
     key: dict[str, Artist] = {name: Line2D([], [], **_look(at)) for at, name in enumerate(lines)}
     top = 0.3 + 0.2 * math.ceil(len(key) / _ACROSS)
-    across = 2 if len(titles) in (1, 2, 4) else _ACROSS
+    across = 2 if len(titles) in (1, 2, 4, 8) else _ACROSS
     chart, width = Chart(top + math.ceil(len(titles) / across) * _ROW_HEIGHT - 0.25), (WIDTH - 0.1) / across
     panels = []
     for at, title in enumerate(titles):

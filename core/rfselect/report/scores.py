@@ -6,21 +6,22 @@ import numpy as np
 
 from rfselect.arrays import Arrays
 from rfselect.report.content import Column, Overview, Table
-from rfselect.report.selection import MOST_ROWS, data_facts
+from rfselect.report.selection import MOST_ROWS, advice, data_facts
 from rfselect.report.wording import (
-    IMPORTANCE_NAMES,
     METHOD_NAMES,
     counted,
+    importance_name,
     joined,
     number,
     percent,
-    printable,
+    sentence_case,
     with_error,
 )
 from rfselect.result import Result
 
 Row = dict[str, Any]
 
+MOST_COMPARED = 12
 MEASURES = {"fdr": "False discovery rate", "sensitivity": "Sensitivity", "jaccard": "Stability (Jaccard)"}
 _DESIGNS = {
     "study_1": "simulation study 1 of Fouodo et al. 2023",
@@ -50,9 +51,21 @@ def series(result: Result) -> dict[str, list[Row]]:
     plain = len(pairs) == len({method for method, _ in pairs})
     grouped: dict[str, list[Row]] = {}
     for row in result.scores:
-        label = METHOD_NAMES[row["method"]] + f", {IMPORTANCE_NAMES[row['importance']]}" * (not plain)
+        label = METHOD_NAMES[row["method"]] + f", {importance_name(row['importance'])}" * (not plain)
         grouped.setdefault(label.removeprefix("Ranking, " * (not plain)), []).append(row)
     return grouped
+
+
+def titled_rows(result: Result) -> list[tuple[str, Row]]:
+    return [
+        (sentence_case(name) + f", {row['setting']}" * bool(row["varied"]), row)
+        for name, rows in series(result).items()
+        for row in rows
+    ]
+
+
+def selects(result: Result) -> bool:
+    return any(row["fdr"] is not None for row in result.scores)
 
 
 def as_columns(rows: list[Row]) -> Arrays:
@@ -77,36 +90,33 @@ def tuning_overview(result: Result) -> Overview:
         "Settings tried": f"{len(result.scores):,}",
         "Planted effects": f"{summary['planted']:,} in each replicate",
     }
-    setting = "the default" if summary["setting"] == result.scores[0]["setting"] else summary["setting"]
-    headline = _TUNING_HEADLINES[summary["reason"]].format(setting=setting)
-    return Overview(headline, printable(summary["advice"]), facts, [_scores(result)])
+    headline = _TUNING_HEADLINES[summary["reason"]].format(setting=_chosen(result))
+    meaning = f"Known effects were planted in these data, under a new outcome. {advice(result)}"
+    return Overview(headline, meaning.strip(), facts, [_scores(result)])
 
 
 def study_overview(result: Result) -> Overview:
     summary, methods = result.summary, series(result)
     replicates = max(row["replicates"] for row in result.scores)
     facts = {
-        "Design": _DESIGNS[summary["design"]],
+        "Design": sentence_case(_DESIGNS[summary["design"]]),
         "Each replicate": f"{summary['samples']:,} samples, {counted(summary['n_variables'], 'variable')}, "
         f"{summary['true_variables']:,} of them true",
         "Replicates": f"{replicates:,}",
         "Varied": joined(summary["fields"]) or "nothing",
     }
-    findings = [
-        f"{name} finds {percent(rows[0]['sensitivity'])} of the true variables at a false discovery rate of "
-        f"{percent(rows[0]['fdr'])}"
-        for name, rows in methods.items()
-        if rows[0]["sensitivity"] is not None
-    ]
-    headline = f"The study compares {joined(list(methods))} on {counted(replicates, 'simulated data set')}."
-    if findings:
-        headline = f"With the baseline settings, {joined(findings, 3)}."
+    found = [(name, rows[0]) for name, rows in methods.items() if rows[0]["sensitivity"] is not None]
+    headline = f"The study compares {joined(list(methods))} on {replicates:,} simulated data sets."
     meaning = (
         "The true variables are known, since the data are simulated. Every setting saw the same replicates."
     )
-    return Overview(
-        headline, meaning, facts, [_scores(result), *([_optima(result)] if summary["optima"] else [])]
-    )
+    if found:
+        first, *others = (f"{name} finds {percent(row['sensitivity'])}" for name, row in found)
+        headline = f"At the baseline, {joined([f'{first} of the true variables', *others], 4)}."
+        rates = joined([f"{percent(row['fdr'])} for {name}" for name, row in found], 4)
+        meaning = f"The false discovery rate there is {rates}. {meaning}"
+    makers = ((_scores, selects(result)), (_importances, summary["variables"]), (_optima, summary["optima"]))
+    return Overview(headline, meaning, facts, [make(result) for make, applies in makers if applies])
 
 
 def tuning_sentences(result: Result) -> list[str]:
@@ -120,7 +130,7 @@ def tuning_sentences(result: Result) -> list[str]:
         f"new outcome was drawn and effects were planted in {counted(summary['planted'], 'variable')}, "
         "so the real outcome's association with the variables played no part.",
         f"Of {counted(len(result.scores), 'setting')} we sought the most sensitive whose false "
-        f"discovery rate was within {summary['target_fdr']:g}, keeping the baseline unless the gain was "
+        f"discovery rate was within {summary['target_fdr']:g}, keeping the default unless the gain was "
         "beyond simulation noise.",
         "The choice was "
         f"{summary['setting']}{', although no setting held that rate' * (not summary['fdr_holds'])}.",
@@ -134,10 +144,14 @@ def study_sentences(result: Result) -> list[str]:
         f"We simulated {counted(max(row['replicates'] for row in result.scores), 'data set')} of "
         f"{summary['samples']:,} samples and {counted(summary['n_variables'], 'variable')} following "
         f"{_DESIGNS[summary['design']]}.",
-        f"On each, we ran {joined(list(series(result)))} with random forests (Breiman 2001){varied}.",
+        f"On each, we used {joined(list(series(result)))} with random forests (Breiman 2001){varied}.",
         "Scores are means over the replicates. A replicate in which nothing was selected counts as "
         "having no false discovery.",
     ]
+
+
+def _chosen(result: Result) -> str:
+    return "the default" if result.scores[0]["recommended"] else str(result.summary["setting"])
 
 
 def _scores(result: Result) -> Table:
@@ -156,10 +170,20 @@ def _scores(result: Result) -> Table:
         Column("Sensitivity", measure("sensitivity")),
         Column("Stability", measure("jaccard"), brief=False),
         Column("Verdict", [_verdict(row) if tuning else "" for row in rows], numeric=False),
-        *(Column(name, measure(f"importance_{name}")) for name in result.summary.get("variables", [])),
     ]
-    note = _DEFINITIONS if rows[0]["fdr"] is not None else "Mean importances. ± is a standard error."
-    return Table("Scores", note, columns, len(result.scores), [row.get("dropped", False) for row in rows])
+    return Table(
+        "Scores", _DEFINITIONS, columns, len(result.scores), [row.get("dropped", False) for row in rows]
+    )
+
+
+def _importances(result: Result) -> Table:
+    names = result.summary["variables"]
+    columns = [
+        Column(title, [with_error(row[f"importance_{name}"], row[f"importance_{name}_se"]) for name in names])
+        for title, row in titled_rows(result)[:MOST_COMPARED]
+    ]
+    columns.insert(0, Column("Variable", names, numeric=False))
+    return Table("Mean importances", "± is a standard error.", columns, len(names), [False] * len(names))
 
 
 def _verdict(row: Row) -> str:
@@ -189,4 +213,4 @@ def _optima(result: Result) -> Table:
     note = (
         "In brackets, the difference from the baseline. The best of several noisy scores flatters a little."
     )
-    return Table("The best value of each hyperparameter", note, columns, len(rows))
+    return Table("The best value of each hyperparameter", note, columns, len(rows), [False] * len(rows))

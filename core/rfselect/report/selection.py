@@ -7,9 +7,9 @@ import numpy as np
 from rfselect.data.dataset import Ints
 from rfselect.report.content import Column, Overview, Table
 from rfselect.report.wording import (
-    IMPORTANCE_NAMES,
     METHOD_NAMES,
     counted,
+    importance_name,
     joined,
     number,
     percent,
@@ -46,7 +46,7 @@ def ranked_rows(result: Result) -> Ints:
 def importance_label(result: Result) -> str:
     if result.run.spec["method"]["name"] == "calibrated":
         return "Importance (SD above the shadows)"
-    return sentence_case(IMPORTANCE_NAMES[result.run.spec["importance"]["name"]])
+    return sentence_case(importance_name(result.run.spec["importance"]["name"]))
 
 
 def outcome_name(spec: dict[str, Any]) -> str:
@@ -57,6 +57,12 @@ def outcome_name(spec: dict[str, Any]) -> str:
 def class_sizes(result: Result) -> list[str]:
     classes, sizes = (result.figures.get(name, np.zeros(0)).tolist() for name in ("classes", "class_sizes"))
     return [f"{size:,} in {quoted(label)}" for label, size in zip(classes, sizes, strict=True)]
+
+
+def advice(result: Result) -> str:
+    """That of a tuning or stability job, unless one of its warnings already gives it."""
+    text: str = result.summary["advice"]
+    return "" if any(notice.detail == text for notice in result.warnings) else text
 
 
 def data_facts(result: Result) -> dict[str, str]:
@@ -121,7 +127,7 @@ def _meaning(result: Result) -> str:
 def _facts(result: Result) -> dict[str, str]:
     spec, summary = result.run.spec, result.summary
     facts = {
-        "Method": f"{METHOD_NAMES[spec['method']['name']]}, {IMPORTANCE_NAMES[spec['importance']['name']]}"
+        "Method": f"{METHOD_NAMES[spec['method']['name']]}, {importance_name(spec['importance']['name'])}"
     }
     if "rounds" in summary:
         facts["Rounds"] = f"{summary['rounds']:,}, leaving {summary['tentative']:,} undecided"
@@ -211,7 +217,7 @@ def _conditioning(result: Result) -> Table:
 
     def names(entry: dict[str, Any]) -> str:
         more = entry["count"] - len(entry["names"])
-        return ", ".join(shortened(name, 60) for name in entry["names"]) + f" and {more:,} more" * (more > 0)
+        return ", ".join(shortened(name, 60) for name in entry["names"]) + f" and {more:,} more" * bool(more)
 
     columns = [
         Column("Variable", list(map(shortened, conditioned)), numeric=False),
@@ -220,4 +226,6 @@ def _conditioning(result: Result) -> Table:
         ),
     ]
     note = "Each importance is what the variable adds beyond these, which are associated with it."
-    return Table("What each variable was conditioned on", note, columns, len(conditioned))
+    return Table(
+        "What each variable was conditioned on", note, columns, len(conditioned), [False] * len(conditioned)
+    )

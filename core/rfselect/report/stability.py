@@ -16,8 +16,7 @@ def overview(result: Result) -> Overview:
     subsamples = f"more than half of {summary['resamples']:,} subsamples"
     if result.selected:
         own.headline += f" {often:,} of them {'is' if often == 1 else 'are'} selected again in {subsamples}."
-    if all(notice.detail != summary["advice"] for notice in result.warnings):
-        own.meaning += f" {summary['advice']}"
+    own.meaning = f"{own.meaning} {selection.advice(result)}".strip()
     facts = {
         "Agreement of subsamples": result.jaccard is not None
         and f"Jaccard index {with_error(result.jaccard, summary['jaccard_se'])}",

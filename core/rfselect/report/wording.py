@@ -1,7 +1,6 @@
 """Names and numbers as people read them."""
 
 import json
-import math
 import re
 from collections.abc import Sequence
 
@@ -13,14 +12,6 @@ METHOD_NAMES = {
     "backward_elimination": "Backward elimination",
     "breiman_cutler": "Breiman and Cutler's test",
     "ranking": "Ranking",
-}
-IMPORTANCE_NAMES = {
-    "corrected_impurity": "corrected impurity importance",
-    "impurity": "impurity importance",
-    "permutation": "permutation importance",
-    "scaled_permutation": "scaled permutation importance",
-    "holdout_permutation": "hold-out permutation importance",
-    "conditional_permutation": "conditional permutation importance",
 }
 
 # What would steer a terminal, reorder the text around it, or is no character in XML.
@@ -40,6 +31,10 @@ def shortened(text: str, most: int = 200) -> str:
 
 def quoted(name: str) -> str:
     return f"“{shortened(name)}”"
+
+
+def importance_name(name: str) -> str:
+    return f"{name.replace('_', ' ')} importance"
 
 
 def joined(items: Sequence[str], most: int = 10) -> str:
@@ -74,9 +69,8 @@ def sentence_case(text: str) -> str:
 
 
 def with_error(value: float | None, standard_error: float | None) -> str:
-    """Both to the standard error's second digit, and to three decimals where that is enough."""
-    if value is None or not standard_error:
-        return number(value)
-    decimals = max(0, 1 - math.floor(math.log10(standard_error)))
-    decimals = min(decimals, 3) if abs(value) >= 0.01 else decimals
-    return f"{value:.{decimals}f} ± {standard_error:.{decimals}f}"
+    """To three decimals, or four for a small value."""
+    if value is None:
+        return ""
+    decimals = 4 if 0 < max(abs(value), standard_error or 0) < 0.01 else 3
+    return " ± ".join(f"{part:z.{decimals}f}" for part in (value, standard_error) if part is not None)
