@@ -1,7 +1,6 @@
 """A small file of each format, written for these tests."""
 
 import json
-import warnings
 
 import anndata
 import numpy as np
@@ -69,13 +68,11 @@ JSON = json.dumps(
 
 
 def h5ad(path, matrix=None):
-    obs = pd.DataFrame(
-        {"type": pd.Categorical(["T", None, "B"]), "depth": [1.5, 2, 3]}, index=["01", "b", "c"]
-    )
     if matrix is None:
         matrix = sparse.csr_matrix(np.array([[0, 1], [2, 0], [0, 0]], np.float32))
-    content = anndata.AnnData(matrix, obs, pd.DataFrame(index=[f"G{n}" for n in range(matrix.shape[1])]))
-    with warnings.catch_warnings(), anndata.settings.override(allow_write_nullable_strings=True):
-        warnings.simplefilter("ignore")
-        content.write_h5ad(path)
+    # As objects, since anndata cannot write pandas' own strings.
+    kinds = pd.Categorical.from_codes([1, -1, 0], pd.Index(["B", "T"], object))
+    obs = pd.DataFrame({"type": kinds, "depth": [1.5, 2, 3]}, pd.Index(["01", "b", "c"], object))
+    var = pd.DataFrame(index=pd.Index([f"G{n}" for n in range(matrix.shape[1])], object))
+    anndata.AnnData(matrix, obs, var).write_h5ad(path)
     return path.read_bytes()

@@ -9,7 +9,7 @@ import zipfile
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
 import rfselect
@@ -151,7 +151,7 @@ def tables(draw):
     return transposed(columns)
 
 
-@settings(max_examples=300)
+@settings(max_examples=300, phases=[Phase.generate])  # The tables are small enough without shrinking.
 @given(
     table=tables(),
     delimiter=st.sampled_from(",;\t| "),
@@ -174,11 +174,13 @@ def test_random_tables_in_random_dialects_read_back(
     if not corner:
         missing = missing or "NA"  # Else an empty last column is a trailing delimiter.
     text = title + delimited([[*corner, *header[1:]], *body], delimiter, decimal, missing, quote_all, ending)
+    note(repr(text))
     content = text.encode(encoding)
-    # With 1,234 as its only decimal a table is rightly refused.
-    reading = read(
-        gzip.compress(content) if packed else content, decimal="comma" if decimal == "," else "point"
-    )
+    # Two things can be ambiguous in so small a table: a lone 1,234, and whether `1,5 2,5` is cut at commas.
+    options = {"decimal": "comma" if decimal == "," else "point"}
+    if (delimiter, decimal) == (" ", ","):
+        options["delimiter"] = "space"
+    reading = read(gzip.compress(content) if packed else content, **options)
     assert reading.dataset.sample_ids == [row[0] for row in table[1:]]
     assert [[name, *cells(reading, name)] for name in reading.dataset.names] == transposed(table)[1:]
 

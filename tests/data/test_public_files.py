@@ -38,7 +38,7 @@ def test_files_as_saved(public_data, file, sheet, shape, outcome, counts):
 
 @pytest.mark.parametrize(
     ("name", "shape", "texts", "missing"),
-    [("veer1", (78, 4949), 1, 177), ("nki70", (144, 77), 4, 0), ("arabidopsis_c2u", (876, 44), 42, None)],
+    [("veer1", (78, 4949), 1, 177), ("nki70", (144, 77), 4, 0), ("arabidopsis_c2u", (876, 44), 41, None)],
 )
 def test_tables(public_data, name, shape, texts, missing):
     dataset = read_dataset(public_data / f"{name}.csv.gz").dataset

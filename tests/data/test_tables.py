@@ -93,6 +93,32 @@ def test_further_ids_become_annotations_but_genes_named_like_them_do_not(read):
     assert warnings(reading) == ["id_like_columns"]
 
 
+@pytest.mark.parametrize("position", [0, 1, 2])
+def test_serial_numbers_under_any_name_are_no_predictor(read, position):
+    columns = [["class", *"ab" * 6], ["x", *(n % 5 / 2 for n in range(12))]]
+    columns.insert(position, ["Tier", *(100 + n * 7 % 12 for n in range(12))])
+    reading = read(delimited(transposed(columns)))
+    assert (reading.dataset.names, warnings(reading)) == (["class", "x"], ["id_like_columns"])
+
+
+def test_a_second_copy_of_the_outcome_is_no_predictor(read):
+    assert read("id,class,x,class\na,u,1,u\nb,v,2,v\n").dataset.names == ["class", "x"]
+
+
+def test_a_commented_sample_is_left_out_but_ids_may_all_begin_with_a_hash(read):
+    reading = read("sample,x\na,1\n#b,2\nc,3\n")
+    assert (reading.dataset.sample_ids, warnings(reading)) == (["a", "c"], ["commented_out"])
+    assert read("sample,x\n#1,1\n#2,2\n").dataset.sample_ids == ["#1", "#2"]
+
+
+def test_headings_above_the_names_are_dropped(read):
+    assert read("info,lipids,lipids,lipids\nid,a,b,c\ns,1,2,3\nt,4,5,6\n").dataset.names == ["a", "b", "c"]
+
+
+def test_a_row_with_another_delimiter_is_not_taken_for_a_note(refusal):
+    assert "Line 4" in refusal("ragged_row", "id,x,y\na,1,2\nb,3,4\nc;5;6\n")
+
+
 def test_a_table_needs_no_ids(read):
     dataset = read("class,x\ndisease,1\ncontrol,2\ndisease,4\n").dataset
     assert (dataset.sample_ids, dataset.names) == (None, ["class", "x"])

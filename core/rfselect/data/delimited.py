@@ -22,7 +22,7 @@ class DelimitedText(Source):
         super().__init__(context)
         self.text = text
         self.n_lines = text.n_lines
-        first = context.options.header_line or 1
+        first = self._first_line = context.options.header_line or 1
         lines = take_head((number, line) for number, line in text.lines() if number >= first and line.strip())
         lines = [(number, line) for number, line in lines if not _EXCEL_HINT.fullmatch(line)]
         self._delimiter_name = context.options.delimiter or settle_delimiter([line for _, line in lines])
@@ -70,11 +70,12 @@ class DelimitedText(Source):
         """The text of each record that is not blank. A quoted cell may run over several lines."""
         lines = self.text.lines()
         for number, line in lines:
-            if number < first or line.isspace():
+            if number < self._first_line or line.isspace():
                 continue
             if '"' in line and line.count('"') % 2 and not line.startswith(COMMENT_STARTS):
                 line = self._completed(number, line, lines)
-            yield number, line
+            if number >= first:
+                yield number, line
 
     def _completed(self, number: int, line: str, lines: Iterator[tuple[int, str]]) -> str:
         taken = [line]
@@ -95,6 +96,8 @@ class DelimitedText(Source):
 
     def _split(self, line: int, text: str, cells_needed: int = -1) -> list[str]:
         spaced = self._delimiter == " "
+        if spaced and text.startswith("# "):
+            return [text.strip()]
         if '"' not in text:
             return text.rstrip("\n").split(None if spaced else self._delimiter, cells_needed)
         if spaced:

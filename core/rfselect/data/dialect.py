@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from rfselect.data.cells import Decimal, is_number, parse_number
+from rfselect.data.cells import MISSING, Decimal, is_number, parse_number
 from rfselect.data.context import quoted
 from rfselect.data.source import COMMENT_STARTS, Record
 from rfselect.errors import InputError
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 """In order of preference."""
-_QUOTED = re.compile(r'"[^"]*"')
+_QUOTED = re.compile(r'"(?<![^\s,;|]")[^"]*+(?:""[^"]*+)*+"(?![^\s,;|])')
 _CELLS_SAMPLED = 100
 
 
@@ -22,28 +22,33 @@ def usual_width(widths: Iterable[int]) -> int:
     return max(repeated if len(counts) > 2 and repeated else counts, key=lambda w: w * counts[w], default=1)
 
 
+def _placeholder(cell: re.Match[str]) -> str:
+    """A quoted cell as one character, which still shows a comment or a number."""
+    text = cell[0][1:-1]
+    return "#" if text.startswith(COMMENT_STARTS) else "0" if text[-1:].isdigit() and is_number(text) else "q"
+
+
 def settle_delimiter(lines: Sequence[str]) -> str:
     """The name of the delimiter that cuts most lines to one width, and best of all into numbers."""
-    rows = [line for line in lines if not line.lstrip('"').startswith(COMMENT_STARTS)] or lines
-    rows = [_QUOTED.sub("q", row) for row in rows]
+    lines = _QUOTED.sub(_placeholder, "".join(lines)).rstrip("\n").split("\n")
+    rows = [line for line in lines if not line.startswith(COMMENT_STARTS)] or lines
+    is_tabbed = 2 * sum("\t" in row for row in rows) > len(rows)
 
-    def merit(name: str) -> tuple[bool, int, bool, int]:
+    def merit(name: str) -> tuple[int, ...]:
         delimiter = None if name == "space" else DELIMITERS[name]
         widths = [row.count(delimiter) + 1 if delimiter else len(row.split()) for row in rows]
         width = usual_width(widths)
         agreeing = [row for row, own in zip(rows, widths, strict=True) if own > 1 and 0 <= width - own <= 1]
         cells = [cell for row in agreeing[-5:] for cell in row.split(delimiter, _CELLS_SAMPLED)]
-        numbers = sum(is_number(cell.strip()) for cell in cells)
+        numbers = sum(is_number(cell) or cell.lower() in MISSING for cell in map(str.strip, cells) if cell)
         mostly_numbers = 2 * len(agreeing) > len(rows) // 2 and 2 * numbers > len(cells)
         # Tabs are seldom anything but delimiters, while spaces are often part of a cell.
-        return (
-            mostly_numbers or (name == "tab" and 2 * len(agreeing) > len(rows)),
-            len(agreeing),
-            name != "space",
-            numbers,
-        )
+        is_likely = mostly_numbers or (name == "tab" and is_tabbed)
+        return is_likely, len(agreeing), numbers * mostly_numbers, name != "space", numbers
 
     present = [name for name, delimiter in DELIMITERS.items() if any(delimiter in row for row in rows)]
+    if is_tabbed and "space" in present:
+        present.remove("space")
     return max(present, key=merit, default="comma")
 
 
@@ -52,7 +57,7 @@ def settle_decimal(body: Sequence[Record], delimiter: str, given: Decimal | None
     votes: Counter[Decimal] = Counter()
     either: dict[int, tuple[int, str]] = {}
     whole: set[int] = set()
-    for line, cells in body:
+    for line, cells in body[:60]:
         step = 1 + len(cells) // _CELLS_SAMPLED
         # The first column is left out: an id such as 1.10 says nothing about the numbers.
         for column in range(1, len(cells), step):

@@ -51,14 +51,23 @@ def _header_position(head: list[Record], width: int) -> int:
     for position, (row, record) in enumerate(zip(rows[:-1], head, strict=False)):
         filled = sum(map(bool, row))
         is_comment = row[0].startswith(COMMENT_STARTS)
-        if len(record.cells) == width and all(row[column] for column in used[1:]) and not is_comment:
-            return position
         below = rows[position + 1 :]
+        if len(record.cells) == width and all(row[column] for column in used[1:]) and not is_comment:
+            return position + _groups_columns(row, below[0])
         sparse = 2 * filled <= len(used) > 2 or (filled == 1 and sum(map(bool, below[0])) == 1)
         misfit_comment = is_comment and (len(record.cells) != width or filled == 1)
         if not (sparse or misfit_comment or _names_follow(below, filled)):
             return position
     return 0
+
+
+def _groups_columns(row: list[str], below: list[str]) -> bool:
+    """Whether `row` repeats headings above the names themselves."""
+    return 3 * len(set(row)) <= 2 * len(row) and names_rows(below[0]) and _all_words(below)
+
+
+def _all_words(row: list[str]) -> bool:
+    return len(set(row)) == len(row) and not any(map(is_number, row))
 
 
 def _names_follow(rows: Rows, filled_above: int) -> bool:
@@ -76,7 +85,7 @@ def _names_follow(rows: Rows, filled_above: int) -> bool:
             continue
         words = {cell for cell in cells if cell.lower() not in MISSING}
         if below and 5 * len(words) > 4 * len(cells):
-            columns = zip(row, zip(*below, strict=True), strict=True)
+            columns = list(zip(row, zip(*below, strict=True), strict=True))[1:]
             if any(
                 cell in words
                 and (any(map(is_number, column)) or (filled_above == 1 and _heads(cell, column)))

@@ -10,7 +10,7 @@ from rfselect.data.context import Context, position_of, quoted
 from rfselect.data.dataset import Ints
 from rfselect.data.description import OUTCOME_NAME
 from rfselect.data.grid import Grid
-from rfselect.data.margins import occupied, without_footer, without_totals
+from rfselect.data.margins import occupied, without_commented, without_footer, without_totals
 from rfselect.data.names import OTHER_ID, SAMPLE_ID, VARIABLE_ID, names_rows, repeated
 from rfselect.data.table import Table, samples_in_columns, samples_in_rows
 from rfselect.errors import InputError
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from rfselect.data.sample_sheet import Sheet
 
 _VARIABLE_FACT = re.compile(
-    rf"{VARIABLE_ID.pattern}|description|chr|chromosome|start|end|strand|length|entrez.*|m/z|retention time",
+    rf"{VARIABLE_ID.pattern}|description|chr|chromosome|start|end|strand|length|entrez.*|m/?z|rt"
+    r"|retention time",
     re.IGNORECASE,
 )
 _ID_COLUMNS_SOUGHT = 200
@@ -41,7 +42,7 @@ def lay_out(grid: Grid, context: Context, sheet: "Sheet | None" = None) -> Table
             )
     if orientation == "samples_in_columns":
         return variables_in_rows(grid, rows, columns, context, sheet)
-    rows = without_footer(grid, rows, columns, context)
+    rows = without_commented(grid, without_footer(grid, rows, columns, context), columns, context)
     id_column = find_id_column(grid, rows, columns, context, sheet)
     if id_column is None:
         return samples_in_rows(grid, rows, columns, None)
@@ -96,7 +97,7 @@ def find_id_column(
     options = context.options
     if options.id_column is not None:
         return position_of(options.id_column, grid.header, "id_column")
-    sought = columns.tolist()
+    sought: list[int] = columns.tolist()
     sought = sought[:_ID_COLUMNS_SOUGHT] + sought[_ID_COLUMNS_SOUGHT:][-_ID_COLUMNS_SOUGHT:]
     declared = {*options.annotations, *options.text_columns}
     sought = [column for column in sought if grid.header[column] not in declared]
@@ -142,11 +143,11 @@ def _sheet_says_columns(
 
 def _has_label_row(grid: Grid, rows: Ints, columns: Ints) -> bool:
     """Whether some row gives a class for each column."""
-    numeric = columns[1:][grid.has_number.any(axis=0)[columns[1:]]]
+    numeric = columns[1:][np.take(grid.has_number.any(axis=0), columns[1:])]
     if len(numeric) < 3:
         return False
-    has_numbers = grid.has_number[:, columns[1] : columns[-1]].any(axis=1)
-    for row in [rows[0], *rows[~has_numbers[rows]][:_LABEL_ROWS_SOUGHT]]:
+    has_numbers = np.asarray(grid.has_number[:, columns[1] : columns[-1]].any(axis=1))
+    for row in [*rows[:5], *rows[~has_numbers[rows]][:_LABEL_ROWS_SOUGHT]]:
         cells, count = grid.cells[row, numeric], grid.has_text[row, numeric].sum()
         name = grid.text(row, columns[0])
         if 2 * count > len(numeric) and not has_numbers[row]:

@@ -7,7 +7,7 @@ import numpy as np
 from rfselect.data.context import Context, quoted
 from rfselect.data.dataset import Ints
 from rfselect.data.grid import Grid
-from rfselect.errors import InputError
+from rfselect.errors import InputError, listing
 
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|mean|average|median|std|stdev|summe|gesamt", re.IGNORECASE)
 _UNITS_NAME = re.compile(r"|[(\[]?(units?|einheit)[)\]]?", re.IGNORECASE)
@@ -22,7 +22,7 @@ def occupied(grid: Grid, context: Context) -> tuple[Ints, Ints]:
     in_use = filled.any(axis=0) | np.fromiter(map(bool, grid.header), np.bool_, len(grid.header))
     context.notes.drop("columns", [f"column {column + 1}" for column in np.flatnonzero(~in_use)], "empty")
     columns = np.flatnonzero(in_use)
-    has_values = filled.any(axis=1)
+    has_values = np.asarray(filled.any(axis=1))
     if len(columns) and len(empty := np.flatnonzero(~has_values)):
         # A row named NA with no values is still a row.
         has_values[empty] = [bool(name) for name in grid.written(columns[0], empty)]
@@ -60,6 +60,19 @@ def without_footer(grid: Grid, rows: Ints, columns: Ints, context: Context) -> I
     context.notes.drop("lines", notes[::-1], "no values, below the last sample")
     _drop_summaries(summaries[::-1], context)
     return rows[:end]
+
+
+def without_commented(grid: Grid, rows: Ints, columns: Ints, context: Context) -> Ints:
+    """Leave out the few samples whose line someone has turned into a comment."""
+    firsts = [grid.text(row, columns[0]) for row in rows.tolist()]
+    is_comment = np.array([text.startswith("#") and not text.endswith(("!", "?")) for text in firsts])
+    if not 0 < 2 * is_comment.sum() < len(rows):
+        return rows
+    names = [firsts[position] for position in np.flatnonzero(is_comment)]
+    context.notes.drop("samples", names, "commented out")
+    context.notes.warn("commented_out", f"Rows that begin with # are left out as comments: {listing(names)}.")
+    kept: Ints = rows[~is_comment]
+    return kept
 
 
 def without_totals(

@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from rfselect.data.context import Context, quoted
 from rfselect.errors import InputError, listing
 
-_UNIT = (
-    r"(patient|subject|participant|individual|donor|animal|mouse|case|record|row|run|cell|study|lab|person)"
-)
+_PERSON = "patient|subject|participant|proband|individual|donor|animal|mouse"
+_UNIT = rf"({_PERSON}|case|record|row|run|study|lab|person|tube)"
 _ID = r"[ _.-]*(ids?|identifier|names?|no\.?|nr\.?|number|code|barcode|#)"
 SAMPLE_ID = re.compile(rf"#?\s*((sample|specimen)s?({_ID})?|id|iid|identifier|geo_accession)", re.IGNORECASE)
 """A column that names each sample once."""
 OTHER_ID = re.compile(
-    rf"#?\s*({_UNIT}{_ID}|patient|subject|participant|barcode|mrn|eid|fid|index|row|name|unnamed: 0|\.\.\.1)"
+    rf"#?\s*({_UNIT}{_ID}|{_PERSON}|barcode|mrn|eid|fid|index|row|name|unnamed: 0|\.\.\.1)"
     r"|.*[ _.]id|(?-i:.*[a-z]{3}I[Dd])|#|no\.|nr\.?",
     re.IGNORECASE,
 )

@@ -27,7 +27,7 @@ def counts_per_million(dataset: Dataset, context: Context) -> None:
             "not_counts",
         )
     totals = np.sum(values, axis=1, where=is_count & ~np.isnan(values))
-    if empty := [dataset.sample_labels[row] for row in np.flatnonzero(totals == 0)]:
+    if empty := [dataset.sample_labels[row] for row in np.flatnonzero(totals == 0).tolist()]:
         notes.warn("empty_libraries", f"Some samples have no counts, and stay at 0: {listing(empty)}.")
     np.multiply(values, 1e6 / np.where(totals > 0, totals, 1)[:, None], out=values, where=is_count)
     notes.normalize = "cpm"

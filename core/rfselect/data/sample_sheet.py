@@ -87,6 +87,10 @@ class TableSheet(Sheet):
                 "each sample, or set samples_id_column.",
                 "duplicate_ids",
             )
+        if key != _IN_HEADER and (corner := self._grid.header[key]) in ids and corner not in own:
+            raise InputError(
+                f"The first row is sample {quoted(corner)}. Add a header that names the columns.", "no_header"
+            )
         matches = _matches(ids, own)
         if not (matches >= 0).any():
             raise InputError(
@@ -111,7 +115,7 @@ class TableSheet(Sheet):
                 id_column=self._grid.header[self._columns[0] if key == _IN_HEADER else key],
                 columns=[],
                 matched=int((matches >= 0).sum()),
-                only_in_data=Names.of([ids[row] for row in np.flatnonzero(matches < 0)]),
+                only_in_data=Names.of([ids[row] for row in np.flatnonzero(matches < 0).tolist()]),
                 only_in_sheet=Names.of([own[row] for row in np.setdiff1d(np.arange(len(own)), used)]),
             ),
         )

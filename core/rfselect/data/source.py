@@ -1,5 +1,6 @@
 """Rows of cells, from text or from a worksheet, that can be read more than once."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from rfselect.data.dataset import Floats
 from rfselect.errors import InputError
 
 COMMENT_STARTS = ("#", "!", "//")
+_ENDS_LIKE_A_ROW = re.compile(r"[\t;,|].*[\t;,|]-?\d[\d.]*\s*$")
 
 
 class Record(NamedTuple):
@@ -65,11 +67,13 @@ class Source(ABC):
             return False
         if not any(cell.strip() for cell in cells[len(header) :] + header[len(cells) :]):
             return True
-        if len(cells) == 1 or cells[0].lstrip().startswith(COMMENT_STARTS):
+        if (len(cells) == 1 and not _ENDS_LIKE_A_ROW.search(cells[0][-200:])) or cells[0].lstrip().startswith(
+            COMMENT_STARTS
+        ):
             self.notes_among_rows.append(f"{self.unit} {line}: {cells[0][:60]}")
             self.context.limits.check("max_texts", len(self.notes_among_rows), "lines of notes")
             return False
-        advice = "The file may be cut short; write an empty cell or NA for a missing value."
+        advice = "If the file is not cut short, use one delimiter throughout and NA for a missing value."
         if len(cells) > len(header):
             advice = "Put quotes around a cell that holds the delimiter, or set delimiter or header_line."
         raise InputError(
@@ -86,10 +90,10 @@ def take_head(lines: Iterable[tuple[int, str]]) -> list[tuple[int, str]]:
     for number, text in lines:
         head.append((number, text))
         size += len(text)
-        if not text.lstrip('"').startswith(COMMENT_STARTS):
+        if not text.removeprefix('"').startswith(COMMENT_STARTS):
             rows += 1
             long_rows += size > 100_000
-        if rows == 60 or long_rows == 4 or len(head) == 1_000 or size > 50_000_000:
+        if rows == 150 or long_rows == 4 or len(head) == 1_000 or size > 50_000_000:
             break
     return head
 

@@ -15,6 +15,7 @@ from rfselect.data.categories import (
 from rfselect.data.cells import Lexicon, is_text
 from rfselect.data.context import Context
 from rfselect.data.dataset import Column, Dataset, Floats, Ints
+from rfselect.data.description import OUTCOME_NAME
 from rfselect.data.grid import Grid
 from rfselect.data.names import OTHER_ID, SAMPLE_ID, check_texts, distinct_names, repeated
 from rfselect.errors import InputError, listing
@@ -74,6 +75,10 @@ def assemble(table: Table, context: Context) -> Dataset:
     _check_counts(table, context)
     names = distinct_names(table.names, context)
     declared = table.annotations | set(context.options.annotations)
+    if names != table.names:
+        # A second copy of the outcome would predict it perfectly.
+        renamed = ((given, name) for given, name in zip(table.names, names, strict=True) if given != name)
+        declared |= {name for given, name in renamed if OUTCOME_NAME.fullmatch(given)}
     levels = _code_texts(table, names, declared, context)
     ids = _id_like(table, names, levels, declared, context)
     aside = declared | set(ids)
@@ -120,7 +125,7 @@ def _code_texts(
 ) -> dict[str, Sequence[str]]:
     """Replace the cells of each text column by positions among its sorted levels, and return those."""
     forced = set(context.options.text_columns)
-    with_text = is_text(table.cells)[table.samples].any(axis=0)[table.columns]
+    with_text = np.take(is_text(table.cells)[table.samples].any(axis=0), table.columns)
     if forced:
         with_text |= np.fromiter(map(forced.__contains__, names), np.bool_, len(names))
     levels: dict[str, Sequence[str]] = {}
@@ -161,11 +166,9 @@ def _id_like(
     # Matching a million names takes seconds, and a numeric id stands at either end or is named plainly.
     suspects = {*names[:200], *names[-200:], *levels, *(name for name in names if name[-2:] in ("id", "ID"))}
     found = {name for name in suspects if _is_id_name(name)}
-    if count >= _FEWEST_SAMPLES_TO_TELL_IDS:
+    if count >= _FEWEST_SAMPLES_TO_TELL_IDS and names:
         found |= {name for name, labels in levels.items() if len(labels) == count}
-        first = table.cells[table.samples, table.columns[0]] if names else None
-        if first is not None and (first % 1 == 0).all() and (np.diff(first) > 0).all():
-            found.add(names[0])
+        found |= _serial_numbers(table, names, context)
     ids = [name for name in names if name in found and name not in declared] if found else []
     if ids:
         context.notes.warn(
@@ -174,6 +177,22 @@ def _id_like(
             "An analysis can still name them in include.",
         )
     return ids
+
+
+def _serial_numbers(table: Table, names: list[str], context: Context) -> set[str]:
+    """Outer columns of a plain table in which each sample has a whole number of its own."""
+    if context.notes.format not in ("table", "xlsx", "parquet"):
+        return set()
+    outer = sorted({*range(min(5, len(names))), len(names) - 1})
+    values = table.cells[np.ix_(table.samples, table.columns[outer])]
+    is_whole = (values % 1 == 0).all(axis=0)
+    steps = np.diff(np.sort(values, axis=0), axis=0)
+    serial = (steps == 1).all(axis=0)
+    if table.ids is None:
+        ascending = (np.diff(values[:, 0]) > 0).all()
+        serial[0] |= ascending or ((steps[:, 0] > 0).all() and not is_whole[-1])
+    found = (names[position] for position in np.array(outer)[serial & is_whole])
+    return {name for name in found if not OUTCOME_NAME.fullmatch(name)}
 
 
 def _canonical(values: Floats) -> Floats:

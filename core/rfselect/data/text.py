@@ -38,10 +38,11 @@ class TextFile:
                     block += more
                 sample = block
             self.n_lines += _line_ends(block)
-        match = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False).best()
-        if match is None:
+        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+        if not matches:
             raise InputError(f"The file is neither text nor a known format. {_SAVE_AGAIN}", "not_text")
-        self.encoding = match.encoding
+        # Not the library's best: among numbers it has too few letters to rank by, and may garble UTF-8.
+        self.encoding = min((match.encoding for match in matches), key=_ENCODINGS.index)
         context.notes.dialect["encoding"] = self.encoding.replace("_", "-")
 
     def lines(self) -> Iterator[tuple[int, str]]:

@@ -14,8 +14,8 @@ from rfselect.errors import InputError, listing
 
 
 def is_cls(text: TextFile) -> bool:
-    start = "".join(line[:100].strip() + "\n" for _, line in islice(text.lines(), 5) if line.strip())
-    return bool(re.match(r"\d{1,9}\s+\d{1,9}\s+1\n#|#numeric\n", start))
+    start = "".join(line.strip()[:100] + "\n" for _, line in islice(text.lines(), 5) if line.strip())
+    return bool(re.match(r"\d{1,9}[ \t]+\d{1,9}[ \t]+1\n#|#numeric\n", start))
 
 
 class ClsSheet(Sheet):

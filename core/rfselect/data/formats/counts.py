@@ -46,6 +46,6 @@ def read_counts(grid: Grid, tool: str, has_header: bool, context: Context) -> Ta
         context.notes.drop("variables", grid.written(0, tallies), "reads that belong to no gene")
         rows = np.setdiff1d(rows, tallies)
     if not has_header:
-        columns = columns[(grid.has_text | grid.has_number).any(axis=0)[columns]]
+        columns = columns[np.take((grid.has_text | grid.has_number).any(axis=0), columns)]
         context.notes.warn("numbered_samples", "The file names no samples, so they are numbered from 1.")
     return variables_in_rows(grid, rows, columns, context)
