@@ -1,3 +1,134 @@
+"""The commands that run the service."""
+
+import os
+import signal
+import socket
+import sys
+import uuid
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from rfselect_cli import keys
+from rfselect_cli.failures import reported_failures
+from rfselect_cli.startup import prepared_settings
+
+if TYPE_CHECKING:
+    from rfselect_store.settings import Settings
+
 commands = typer.Typer()
+commands.add_typer(keys.commands, name="keys")
+
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")]
+
+
+@commands.command()
+def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
+    """Run the API and a worker together, with no set-up."""
+    if sys.stderr.isatty():
+        os.environ.setdefault("RFSELECT_LOG_LEVEL", "warning")
+    with reported_failures():
+        listener = _listen(host, port)
+        settings = prepared_settings(migrate=True)
+        generated_key = None if settings.admin_key else _generated_key(settings)
+        _set_administrator(settings, generated_key)
+    from rfselect_worker.supervisor import running_worker
+
+    def greet() -> None:
+        address = _announce(listener)
+        if generated_key is None:
+            typer.echo("Sign in with the key in RFSELECT_ADMIN_KEY.")
+        elif sys.stdout.isatty():
+            typer.echo(f"Sign in at {address}/#key={generated_key}")
+            typer.echo(f"For scripts: Authorization: Bearer {generated_key}")
+        else:
+            typer.echo(f"Sign in with the key in {settings.data_dir / 'admin.key'}")
+
+    _exit_on_signals()
+    # The same id after a crash lets this worker take its own parts back without waiting for their leases.
+    with running_worker(settings, f"{socket.gethostname()}:{settings.data_dir}"):
+        from rfselect_api.server import run_api
+
+        run_api(settings, listener, greet)
+
+
+@commands.command()
+def api(host: Host = "127.0.0.1", port: Port = 8000) -> None:
+    """Run the API alone."""
+    with reported_failures():
+        settings = prepared_settings()
+        _set_administrator(settings, None)
+        listener = _listen(host, port)
+    from rfselect_api.server import run_api
+
+    _exit_on_signals()
+    run_api(settings, listener, lambda: _announce(listener))
+
+
+@commands.command()
+def worker(
+    slots: Annotated[int | None, typer.Option(min=1, help="Parts computed at once (RFSELECT_SLOTS).")] = None,
+    threads: Annotated[int | None, typer.Option(min=1, help="Threads per slot (RFSELECT_THREADS).")] = None,
+) -> None:
+    """Run a worker alone. On SIGTERM it hands its work back and stops."""
+    for name, value in (("RFSELECT_SLOTS", slots), ("RFSELECT_THREADS", threads)):
+        if value:
+            os.environ[name] = str(value)
+    with reported_failures():
+        settings = prepared_settings()
+    from rfselect_worker.supervisor import running_worker
+
+    _exit_on_signals()
+    with running_worker(settings, f"{socket.gethostname()}:{uuid.uuid4().hex[:8]}"):
+        while True:
+            signal.pause()
+
+
+@commands.command()
+def migrate() -> None:
+    """Create the database's tables, or bring them up to date."""
+    with reported_failures():
+        prepared_settings(migrate=True)
+    typer.echo("The database is up to date.")
+
+
+def _exit_on_signals() -> None:
+    for name in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(name, lambda *_: sys.exit(0))
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise OSError(f"cannot listen: {error.strerror}. Choose another --port or --host.") from None
+    # Connections inherit this. Without it, an answer's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _announce(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    typer.echo(f"rfselect is listening on {address}")
+    return address
+
+
+def _generated_key(settings: "Settings") -> str:
+    from rfselect_store.keys import new_secret
+
+    path = settings.folder() / "admin.key"
+    if not path.exists() or not path.read_text().strip():
+        path.write_text(new_secret() + "\n")
+    return path.read_text().strip()
+
+
+def _set_administrator(settings: "Settings", generated_key: str | None) -> None:
+    from rfselect_store.database import connect
+    from rfselect_store.keys import set_first_administrator
+
+    if secret := settings.admin_key.get_secret_value() if settings.admin_key else generated_key:
+        connect(settings).write(set_first_administrator, secret)

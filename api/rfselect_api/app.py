@@ -1,0 +1,77 @@
+"""The application: routers behind the gate."""
+
+import asyncio
+import importlib
+import os
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from rfselect import __version__
+from rfselect_api import datasets, jobs, keys, openapi, operations, page, reports, results, uploads
+from rfselect_api.context import Context
+from rfselect_api.gate import Gate
+from rfselect_api.helpers import in_helper
+from rfselect_api.problems import problem_response
+from rfselect_store.settings import Settings
+
+_DESCRIPTION = """
+Which of my measured variables are really related to the outcome?
+
+Upload a table to `/v1/datasets`, submit a job to `/v1/jobs`, wait for it with `?wait=`, and fetch its result.
+Send `Authorization: Bearer KEY` with every call under `/v1`. Errors are RFC 9457 problem documents.
+"""
+
+
+class Application(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        if self.openapi_schema is None:
+            schemas = super().openapi()["components"]["schemas"]
+            schemas.update(openapi.components() | schemas)
+        return super().openapi()
+
+
+def _load_libraries() -> None:
+    for module in ("rfselect.data.reading", "rfselect.methods.planning"):
+        importlib.import_module(module)
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    context: Context = app.state.context
+    uploads.remove_abandoned(context.settings)
+    # Uploads pass through temporary files, and the system's folder for those may be small or in memory.
+    tempfile.tempdir = os.environ["TMPDIR"] = str(context.settings.folder("uploads"))
+    context.start(in_helper(_load_libraries))
+    yield
+    for task in context.background:
+        task.cancel()
+    await asyncio.gather(*context.background, return_exceptions=True)
+
+
+async def _answer_problem(_: Request, error: Exception) -> Response:
+    return problem_response(error)
+
+
+def create_app(settings: Settings) -> FastAPI:
+    app = Application(
+        title="rfselect",
+        version=__version__,
+        description=_DESCRIPTION,
+        lifespan=_lifespan,
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers=dict.fromkeys([HTTPException, RequestValidationError], _answer_problem),
+    )
+    app.state.context = Context(settings)
+    app.add_middleware(Gate, context=app.state.context)
+    for module in (datasets, jobs, results, reports, keys, operations, page):
+        app.include_router(module.router)
+    app.include_router(operations.open_router)
+    return app

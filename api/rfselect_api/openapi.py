@@ -1,0 +1,77 @@
+"""The parts of the OpenAPI document that FastAPI cannot infer: bodies that routes read for themselves."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field, create_model
+from pydantic.json_schema import models_json_schema
+
+from rfselect.data.json_table import JsonTable
+from rfselect.data.options import ReadOptions
+from rfselect_api.problems import Problem
+from rfselect_api.submissions import Envelope
+from rfselect_api.uploads import DatasetLabels
+from rfselect_store.keys import KeyRequest
+from rfselect_store.models import Json
+from rfselect_store.planning import DEFAULT_KIND, MODELS
+
+_FILE: Json = {"type": "string", "format": "binary", "contentMediaType": "application/octet-stream"}
+_EXAMPLE_DATASET = "the id from POST /v1/datasets"
+
+
+def _reference(model: type[BaseModel]) -> Json:
+    return {"$ref": f"#/components/schemas/{model.__name__}"}
+
+
+def _body(content: Json) -> Json:
+    return {"requestBody": {"required": True, "content": content}}
+
+
+def _form(**files: str) -> Json:
+    """A form has no nulls, and its `metadata` is JSON in a text."""
+    properties: Json = {name: _FILE | {"description": meaning} for name, meaning in files.items()}
+    for model in (DatasetLabels, ReadOptions):
+        for name, field in model.model_json_schema()["properties"].items():
+            properties[name] = field.get("anyOf", [field])[0] | {"description": field["description"]}
+    properties["metadata"] = {"type": "string", "description": properties["metadata"]["description"]}
+    schema = {"type": "object", "properties": properties, "required": list(files)[:1]}
+    return {"multipart/form-data": {"schema": schema | {"additionalProperties": False}}}
+
+
+def _submission(kind: str, model: type[BaseModel]) -> type[BaseModel]:
+    told_apart: dict[str, Any] = {"kind": (model.model_fields["kind"].annotation, Field())}
+    fields = {} if kind == DEFAULT_KIND else told_apart
+    return create_model(f"{kind.title()}Job", __base__=(model, Envelope), __doc__=model.__doc__, **fields)
+
+
+_SUBMISSIONS = [_submission(kind, model) for kind, model in MODELS.items()]
+_EXAMPLES: dict[str, Json] = {
+    "default": {"outcome": "class"},
+    "vita": {"outcome": "class", "method": "vita", "forest": {"trees": 10000}, "seed": 1},
+    "boruta": {"outcome": "class", "method": {"name": "boruta", "max_rounds": 50}, "reference": "order-17"},
+}
+
+UPLOAD = _body(
+    _form(file="The table.", samples="A sample sheet or CLS file.")
+    | {"application/json": {"schema": _reference(JsonTable)}}
+)
+SHEET = _body(_form(samples="A sample sheet or CLS file."))
+KEY = _body({"application/json": {"schema": _reference(KeyRequest)}})
+SUBMISSION = _body(
+    {
+        "application/json": {
+            "schema": {"anyOf": [_reference(model) for model in _SUBMISSIONS]},
+            "examples": {
+                name: {"value": {"dataset_id": _EXAMPLE_DATASET, **spec}} for name, spec in _EXAMPLES.items()
+            },
+        }
+    }
+)
+
+
+def components() -> Json:
+    models: list[type[BaseModel]] = [Problem, JsonTable, KeyRequest, *_SUBMISSIONS]
+    _, schema = models_json_schema(
+        [(model, "validation") for model in models], ref_template="#/components/schemas/{model}"
+    )
+    definitions: Json = schema["$defs"]
+    return definitions

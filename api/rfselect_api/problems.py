@@ -1,0 +1,100 @@
+"""Errors as RFC 9457 problem documents."""
+
+import json
+import logging
+from http import HTTPStatus
+from typing import Any
+
+from anyio import BrokenWorkerProcess
+from fastapi import Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from rfselect.errors import InputError, LimitError, invalid_spec
+from rfselect_store.errors import Conflict, NotFound, TooMany, Unavailable
+
+MEDIA_TYPE = "application/problem+json"
+
+log = logging.getLogger(__name__)
+
+
+class Problem(BaseModel, use_attribute_docstrings=True):
+    type: str = "about:blank"
+    title: str
+    status: int
+    code: str
+    """Stable, for programs."""
+    detail: str
+    """What is wrong, where, and how to mend it."""
+
+
+class Refusal(HTTPException):
+    """A refusal that only HTTP knows."""
+
+    def __init__(self, status: int, code: str, detail: str, headers: dict[str, str] | None = None) -> None:
+        super().__init__(status, detail, headers)
+        self.code = code
+
+
+_STATUSES = {NotFound: 404, Conflict: 409, LimitError: 413, TooMany: 429, InputError: 422}
+_MEANINGS = {
+    400: "The body cannot be parsed.",
+    401: "The key is missing, unknown or revoked.",
+    403: "Only administrators may do this.",
+    404: "The caller's project has no such thing.",
+    409: "The thing is in the wrong state.",
+    413: "A limit of size, storage or memory is passed.",
+    415: "The body is of the wrong media type.",
+    422: "The request or the data cannot be used.",
+    429: "A limit of rate or of queued jobs is passed. See `Retry-After`.",
+    503: "The database cannot be reached. See `Retry-After`.",
+}
+
+
+def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """The `responses` of a route that may answer with these problems."""
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    return {status: {"description": _MEANINGS[status], "content": content} for status in statuses}
+
+
+def as_refusal(error: Exception) -> Refusal:
+    match error:
+        case Refusal():
+            return error
+        case HTTPException():
+            code = HTTPStatus(error.status_code).name.lower()
+            return Refusal(error.status_code, code, error.detail, dict(error.headers or {}))
+        case RequestValidationError():
+            return Refusal(422, "invalid_request", invalid_spec(error).detail)  # type: ignore[arg-type]
+        case InputError():
+            status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+            return Refusal(status, error.code, error.detail, {"Retry-After": "10"} if status == 429 else None)
+        case ClientDisconnect():
+            return Refusal(400, "incomplete_request", "The connection closed before the body had arrived.")
+        case Unavailable():
+            log.warning("The database cannot be reached", extra={"cause": str(error)})
+            detail = (
+                "The database cannot be reached. Repeat the request, with the same Idempotency-Key if any."
+            )
+            return Refusal(503, "database_unavailable", detail, {"Retry-After": "2"})
+        case BrokenWorkerProcess() | MemoryError():
+            log.error("A helper process died or ran out of memory")
+            return Refusal(413, "out_of_memory", "The service had too little memory for this request.")
+    log.error("A request raised an exception", exc_info=error)
+    detail = "rfselect met a fault of its own. Its log has the place, under this answer's X-Request-Id."
+    return Refusal(500, "internal_error", detail)
+
+
+def invalid_request(error: ValidationError) -> InputError:
+    return InputError(invalid_spec(error).detail, "invalid_request")
+
+
+def problem_response(error: Exception) -> Response:
+    refusal = as_refusal(error)
+    status = refusal.status_code
+    problem = Problem(
+        title=HTTPStatus(status).phrase, status=status, code=refusal.code, detail=refusal.detail
+    )
+    return Response(json.dumps(problem.model_dump()), status, refusal.headers, MEDIA_TYPE)

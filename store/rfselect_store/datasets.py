@@ -1,0 +1,124 @@
+"""The records of datasets. Their content is in `matrices`."""
+
+from collections.abc import Collection
+from dataclasses import asdict
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from rfselect.errors import Notice
+from rfselect_store import projects
+from rfselect_store.clock import now
+from rfselect_store.errors import Conflict, NotFound
+from rfselect_store.models import Chunk, DatasetRecord, Json, new_id
+from rfselect_store.paging import Position, Window, page
+from rfselect_store.settings import Settings
+
+INTERRUPTED = Notice(
+    code="reading_interrupted", detail="The service stopped while it read this file. Upload it again."
+)
+
+
+def not_found(dataset_id: str) -> NotFound:
+    return NotFound(f"This project has no dataset with the id {dataset_id!r}.", "dataset_not_found")
+
+
+def get(session: Session, project: str, dataset_id: str, lock: bool = False) -> DatasetRecord:
+    query = select(DatasetRecord).filter_by(id=dataset_id, project=project)
+    record = session.scalar(query.with_for_update() if lock else query)
+    if record is None:
+        raise not_found(dataset_id)
+    return record
+
+
+def get_ready(session: Session, project: str, dataset_id: str) -> DatasetRecord:
+    record = get(session, project, dataset_id)
+    if record.status == "reading":
+        raise Conflict(
+            f"The dataset is still being read. Wait for it with GET /v1/datasets/{dataset_id}?wait=60.",
+            "dataset_reading",
+        )
+    if record.error:
+        raise Conflict(f"The dataset could not be read. {record.error['detail']}", "dataset_failed")
+    return record
+
+
+def listing(
+    session: Session, project: str, reference: str | None, window: Window
+) -> tuple[list[DatasetRecord], Position | None]:
+    query = select(DatasetRecord).filter_by(project=project, announced=True)
+    if reference is not None:
+        query = query.filter_by(reference=reference)
+    return page(session, query, DatasetRecord.created_at, window)
+
+
+def still_reading(session: Session, ids: Collection[str]) -> set[str]:
+    return set(
+        session.scalars(select(DatasetRecord.id).filter_by(status="reading").where(DatasetRecord.id.in_(ids)))
+    )
+
+
+def begin(
+    session: Session, origin: projects.Origin, name: str | None, settings: Settings
+) -> tuple[str, bool]:
+    """The id of a dataset that is to be read under a lease, and True; or that of a replay, and False."""
+    projects.lock(session, origin.project)
+    if earlier := projects.replay(session, DatasetRecord, origin):
+        return earlier.id, False
+    projects.require_room(session, origin.project, settings.max_project_bytes)
+    record = DatasetRecord(
+        id=new_id("ds"),
+        name=name,
+        status="reading",
+        announced=False,
+        created_at=now(),
+        lease_expires_at=now(settings.lease_seconds),
+        **asdict(origin),
+    )
+    session.add(record)
+    return record.id, True
+
+
+def announce(session: Session, dataset_id: str) -> DatasetRecord | None:
+    """The record for an upload's answer, unless its reading has failed and left none."""
+    return session.scalar(
+        update(DatasetRecord).filter_by(id=dataset_id).values(announced=True).returning(DatasetRecord)
+    )
+
+
+def being_read(session: Session, dataset_id: str) -> DatasetRecord | None:
+    """The locked record, unless it was deleted or its lease was taken away."""
+    return session.scalar(select(DatasetRecord).filter_by(id=dataset_id, status="reading").with_for_update())
+
+
+def renew(session: Session, dataset_id: str, lease_seconds: float) -> bool:
+    if record := being_read(session, dataset_id):
+        record.lease_expires_at = now(lease_seconds)
+    return record is not None
+
+
+def finish(session: Session, dataset_id: str, findings: Json, settings: Settings) -> None:
+    """Make the dataset ready, with the columns that reading it has settled."""
+    if record := being_read(session, dataset_id):
+        record.status, record.announced, record.lease_expires_at = "ready", True, None
+        for column, value in findings.items():
+            setattr(record, column, value)
+        projects.require_room(session, record.project, settings.max_project_bytes, record.stored_bytes)
+
+
+def fail(session: Session, dataset_id: str, error: Notice) -> None:
+    record = being_read(session, dataset_id)
+    if record is None:
+        return
+    session.execute(delete(Chunk).filter_by(dataset_id=dataset_id))
+    if record.announced:
+        record.status, record.error, record.lease_expires_at = "failed", error.model_dump(), None
+        if error == INTERRUPTED:
+            record.idempotency_key = None  # so that sending the same request again succeeds
+    else:
+        session.delete(record)
+
+
+def abandoned(session: Session) -> list[str]:
+    """The datasets whose reader has died."""
+    return list(session.scalars(select(DatasetRecord.id).where(DatasetRecord.lease_expires_at < now())))

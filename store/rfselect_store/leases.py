@@ -1,0 +1,172 @@
+"""How a worker claims a part, keeps it and hands in its work. Every write is fenced by the attempt number."""
+
+from dataclasses import dataclass
+
+import zstandard
+from sqlalchemy import ColumnElement, ScalarSelect, and_, exists, func, select, update
+from sqlalchemy.orm import Session
+
+from rfselect import __version__
+from rfselect.arrays import pack
+from rfselect.errors import Notice
+from rfselect.parts import Stage
+from rfselect.result import Result
+from rfselect_store import jobs, projects
+from rfselect_store.clock import now
+from rfselect_store.models import ADVANCE, Job, Part, ResultRecord, StageRecord, User
+
+_CLAIMABLE = and_(Part.status == "waiting", Part.version == __version__)
+
+
+class LeaseLost(Exception):
+    """The job was cancelled or deleted, or the part was given to another worker."""
+
+
+@dataclass(frozen=True)
+class Holder:
+    """One slot of one worker."""
+
+    worker_id: str
+    process_id: int
+    lease_seconds: float
+
+
+@dataclass(frozen=True)
+class Claim:
+    part_id: str
+    job_id: str
+    position: int
+    attempt: int
+
+    @property
+    def fence(self) -> ColumnElement[bool]:
+        return and_(Part.id == self.part_id, Part.attempt == self.attempt, Part.status == "leased")
+
+
+def work_is_waiting(session: Session) -> bool:
+    return session.scalars(select(exists().where(_CLAIMABLE))).one()
+
+
+def _lease(session: Session, part_id: str | ScalarSelect[str], holder: Holder) -> Claim | None:
+    row = session.execute(
+        update(Part)
+        .where(Part.id == part_id)
+        .values(
+            status="leased",
+            attempt=Part.attempt + 1,
+            fraction_done=0.0,
+            worker_id=holder.worker_id,
+            process_id=holder.process_id,
+            lease_expires_at=now(holder.lease_seconds),
+        )
+        .returning(Part.id, Part.job_id, Part.position, Part.attempt)
+        .execution_options(synchronize_session=False)
+    ).first()
+    return Claim(*row) if row else None
+
+
+def claim(session: Session, holder: Holder) -> Claim | None:
+    """Lease a part of the user who holds the fewest slots and, among those, has waited longest."""
+    slots_held = select(func.count()).where(Part.status == "leased", Part.user == User.name).scalar_subquery()
+    # Asked as a first row, not with EXISTS, which Postgres would answer by scanning the whole queue.
+    first_due = (
+        select(Part.due_at).where(_CLAIMABLE, Part.user == User.name).order_by(Part.due_at).limit(1)
+    ).scalar_subquery()
+    in_turn = select(User.name).where(first_due.is_not(None)).order_by(slots_held, User.last_turn_at)
+    for user in session.scalars(in_turn).all():
+        first = select(Part.id).where(_CLAIMABLE, Part.user == user).order_by(Part.due_at, Part.position)
+        unclaimed = first.limit(1).with_for_update(skip_locked=True).correlate(None).scalar_subquery()
+        if claimed := _lease(session, unclaimed, holder):
+            session.execute(update(User).filter_by(name=user).values(last_turn_at=now()))
+            return claimed
+    return None
+
+
+def renew(session: Session, claim: Claim, holder: Holder, fraction_done: float) -> bool:
+    renewal = update(Part).where(claim.fence).returning(Part.id)
+    values = {"lease_expires_at": now(holder.lease_seconds), "fraction_done": fraction_done}
+    return session.scalar(renewal.values(values)) is not None
+
+
+def inputs(session: Session, claim: Claim) -> tuple[Job, bytes | None]:
+    """The part's job, and the state of its stage if it has one yet."""
+    row = session.execute(
+        select(Job, StageRecord.state)
+        .join(Part, Part.job_id == Job.id)
+        .outerjoin(StageRecord, StageRecord.job_id == Job.id)
+        .where(claim.fence)
+    ).first()
+    if row is None:
+        raise LeaseLost
+    return row[0], row[1]
+
+
+def finished_parts(session: Session, claim: Claim) -> list[str]:
+    """The ids of the parts to combine, in order."""
+    done = select(Part.id).filter_by(job_id=claim.job_id, status="done").order_by(Part.position)
+    part_ids = list(session.scalars(done))
+    if session.scalar(select(Part.id).where(claim.fence)) is None:
+        raise LeaseLost
+    return part_ids
+
+
+def output(session: Session, part_id: str) -> bytes:
+    packed = session.scalar(select(Part.output).filter_by(id=part_id))
+    if packed is None:
+        raise LeaseLost
+    return packed
+
+
+def _held(session: Session, claim: Claim) -> tuple[Job, Part]:
+    job = jobs.locked(session, claim.job_id)
+    part = session.scalar(select(Part).where(claim.fence).with_for_update())
+    if job is None or part is None:
+        raise LeaseLost
+    return job, part
+
+
+def begin_stage(session: Session, claim: Claim, stage: Stage, keeper: Holder | None) -> Claim | None:
+    """Replace the job's stage. A `keeper` goes straight on to the first part, without queueing for it."""
+    job, _ = _held(session, claim)
+    jobs.clear_stage(session, job.id)
+    start, end = stage.progress
+    job.status, job.settled_progress = "running", start
+    if job.started_at is None:
+        job.started_at = now()
+    session.add(StageRecord(job_id=job.id, unfinished_parts=stage.parts, state=pack(stage.state)))
+    parts = [jobs.add_part(session, job, index, (end - start) / stage.parts) for index in range(stage.parts)]
+    first = parts[0] if parts else jobs.add_part(session, job, ADVANCE)
+    return _lease(session, first.id, keeper) if keeper else None
+
+
+def finish_part(session: Session, claim: Claim, packed: bytes, holder: Holder) -> Claim | None:
+    """Store a part's output. Whoever finishes a stage's last part gets the claim to combine them."""
+    job, part = _held(session, claim)
+    part.status, part.output = "done", packed
+    job.settled_progress += part.share
+    unfinished = session.scalar(
+        update(StageRecord)
+        .filter_by(job_id=job.id)
+        .values(unfinished_parts=StageRecord.unfinished_parts - 1)
+        .returning(StageRecord.unfinished_parts)
+    )
+    return None if unfinished else _lease(session, jobs.add_part(session, job, ADVANCE).id, holder)
+
+
+def stored_form(result: Result) -> tuple[str, bytes]:
+    """What `succeed` takes. It is made beforehand, to keep the transaction short."""
+    return result.document.model_dump_json(), zstandard.compress(result.to_bytes(), 1)
+
+
+def succeed(session: Session, claim: Claim, document: str, content: bytes) -> None:
+    job, _ = _held(session, claim)
+    session.add(ResultRecord(job_id=job.id, document=document, content=content))
+    job.settled_progress = 1.0
+    jobs.end(session, job, "succeeded")
+    job.stored_bytes += len(document) + len(content)
+    projects.charge(session, job.project, len(document) + len(content))
+
+
+def fail(session: Session, claim: Claim, error: Notice) -> None:
+    job, _ = _held(session, claim)
+    jobs.end(session, job, "failed", error)

@@ -1,0 +1,104 @@
+"""The content of datasets: compressed chunks in the database, and a bounded cache in each process."""
+
+import json
+from collections import OrderedDict
+from collections.abc import Iterator
+
+import numpy as np
+import zstandard
+from sqlalchemy import select
+
+from rfselect.data.dataset import Column, Dataset, Floats
+from rfselect_store import datasets
+from rfselect_store.database import Database
+from rfselect_store.models import Chunk, DatasetRecord
+
+_CELLS_PER_CHUNK = 1 << 20
+_BYTES_PER_NAME = 200
+
+_cache: OrderedDict[str, Dataset] = OrderedDict()
+
+
+def _blocks(*matrices: Floats) -> Iterator[Floats]:
+    for matrix in matrices:
+        rows = max(1, _CELLS_PER_CHUNK // max(1, matrix.shape[1]))
+        for start in range(0, len(matrix), rows):
+            yield matrix[start : start + rows]
+
+
+def _contents(dataset: Dataset) -> Iterator[bytes]:
+    by_column = dataset.values.flags.f_contiguous
+    header = {
+        "shape": dataset.values.shape,
+        "by_column": by_column,
+        "names": dataset.names,
+        "levels": dict(dataset.levels),
+        "sample_ids": dataset.sample_ids,
+        "annotations": {name: column.levels for name, column in dataset.annotations.items()},
+    }
+    yield json.dumps(header, default=list).encode()
+    annotations = np.array([column.values for column in dataset.annotations.values()])
+    values = dataset.values.T if by_column else dataset.values
+    for block in _blocks(annotations.reshape(-1, dataset.n_samples), values):
+        yield block.astype("<f8", copy=False).tobytes()
+
+
+def save(database: Database, dataset_id: str, dataset: Dataset) -> int:
+    """Write the chunks and return their size. Each has its own transaction, so no lock is held for long."""
+    compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+    stored_bytes = 0
+    for position, content in enumerate(map(compressor.compress, _contents(dataset))):
+        with database.writing() as session:
+            if datasets.being_read(session, dataset_id) is None:
+                raise datasets.not_found(dataset_id)
+            session.add(Chunk(dataset_id=dataset_id, position=position, content=content))
+        stored_bytes += len(content)
+    return stored_bytes
+
+
+def _fetch(database: Database, dataset_id: str) -> Dataset:
+    def chunk(position: int) -> bytes:
+        with database.reading() as session:
+            content = session.scalar(
+                select(Chunk.content).filter_by(dataset_id=dataset_id, position=position)
+            )
+        if content is None:
+            raise datasets.not_found(dataset_id)
+        return zstandard.decompress(content)
+
+    header = json.loads(chunk(0))
+    values = np.empty(header["shape"], order="F" if header["by_column"] else "C")
+    annotations = np.empty((len(header["annotations"]), len(values)))
+    for position, block in enumerate(_blocks(annotations, values.T if header["by_column"] else values), 1):
+        block[:] = np.frombuffer(chunk(position), "<f8").reshape(block.shape)
+    columns = {
+        name: Column(row, levels)
+        for row, (name, levels) in zip(annotations, header["annotations"].items(), strict=True)
+    }
+    return Dataset(header["names"], values, header["levels"], columns, header["sample_ids"])
+
+
+def _memory_bytes(dataset: Dataset) -> int:
+    annotation_bytes = 8 * dataset.n_samples * len(dataset.annotations)
+    return dataset.values.nbytes + annotation_bytes + _BYTES_PER_NAME * dataset.n_variables
+
+
+def remember(dataset: Dataset, cache_bytes: int) -> None:
+    if _memory_bytes(dataset) > cache_bytes:
+        return
+    _cache[dataset.sha256] = dataset
+    _cache.move_to_end(dataset.sha256)
+    while sum(map(_memory_bytes, _cache.values())) > cache_bytes:
+        _cache.popitem(last=False)
+
+
+def load(database: Database, dataset_id: str, cache_bytes: int) -> Dataset:
+    with database.reading() as session:
+        sha256 = session.scalar(select(DatasetRecord.sha256).filter_by(id=dataset_id))
+    if sha256 is None:
+        raise datasets.not_found(dataset_id)
+    dataset = _cache.get(sha256) or _fetch(database, dataset_id)
+    if dataset.sha256 != sha256:
+        raise RuntimeError(f"The stored content of {dataset_id} does not match its hash.")
+    remember(dataset, cache_bytes)
+    return dataset
