@@ -89,6 +89,13 @@ def test_only_the_papers_methods_get_its_baseline():
     assert calibrated.analysis.forest.trees < 10_000
 
 
+def test_one_change_leaves_the_other_defaults_as_they_are():
+    spec = Study(methods=["calibrated"], grid={"sample_fraction": [0.4, 1]})
+    usual, smaller, whole = StudyPlan(None, spec).arms
+    assert smaller.analysis.forest == usual.analysis.forest.model_copy(update={"sample_fraction": 0.4})
+    assert (whole.label, whole.varied) == ("sample_fraction=1.0, replace=true", ["sample_fraction"])
+
+
 def test_table_3_names_each_fields_best_value():
     def row(varied, mtry, replace, sensitivity, fdr):
         scores = {"mtry": mtry, "replace": replace, "sensitivity": sensitivity, "fdr": fdr}

@@ -11,7 +11,7 @@ from rfselect.problem.problem import Problem
 from rfselect.spec import Analysis, Survival
 from rfselect.studies.designs import Simulation, standardised
 
-_Z_SCORES = np.array([5.0, 4.0, 6.0, 3.0, 7.0])
+_Z_SCORES = np.array([4.0, 5.0, 3.5, 6.0, 3.0])
 """What a planted variable's test statistic comes to, from rarely found to nearly always."""
 
 

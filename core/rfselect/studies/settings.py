@@ -34,10 +34,15 @@ def settings_of(grid: GridValues, crossed: bool) -> list[Setting]:
 
 
 def changed(forest: Forest, setting: Setting) -> Forest:
-    update: dict[str, Any] = {_TWINS[name]: None for name in setting if name in _TWINS}
-    if setting.get("replace") is False and forest.replace and forest.sample_fraction == 1:
-        update["sample_fraction"] = SUBSAMPLE
-    return forest.model_copy(update=update | setting)
+    cleared = {_TWINS[name]: None for name in setting if name in _TWINS}
+    return forest.model_copy(update=cleared | _implied(forest, setting) | setting)
+
+
+def _implied(forest: Forest, setting: Setting) -> Setting:
+    """What must change too, so that trees do not all see the same samples."""
+    if setting.get("replace") is False and forest.sample_fraction == 1:
+        return {"sample_fraction": SUBSAMPLE}
+    return {"replace": True} if setting.get("sample_fraction") == 1 and forest.replace is False else {}
 
 
 def mtry_columns(plan: Selection[Any]) -> int:
@@ -55,15 +60,12 @@ class Arm:
     values: dict[str, Any]
     """Each forest field's value in effect, both as a number and as a share where there are two ways."""
     varied: list[str]
+    label: str
     baseline: int
     """The position of the arm that this one is a change to."""
     seconds: float
     """Of one replicate."""
     memory_bytes: int
-
-    @property
-    def label(self) -> str:
-        return ", ".join(f"{name}={str(self.values[name]).lower()}" for name in self.varied) or BASELINE
 
     def description(self, grid: GridValues) -> Json:
         assert self.analysis.importance is not None
@@ -92,9 +94,14 @@ def add_arm(arms: list[Arm], baseline: int, plan: Selection[Any], setting: Setti
         "min_node_size": node_size,
         "min_node_size_prop": forest.min_node_size_prop or float(f"{node_size / samples:.3g}"),
     }
-    varied = list(setting)
+    varied, label = [], BASELINE
     if baseline < len(arms):
-        varied = [name for name in setting if values[name] != arms[baseline].values[name]]
+        usual = arms[baseline]
+        named = setting | _implied(usual.analysis.forest, setting)
+        differing = [name for name in named if values[name] != usual.values[name]]
+        varied = [name for name in differing if name in setting]
+        label = ", ".join(f"{name}={str(values[name]).lower()}" for name in differing)
         if not varied:
             return
-    arms.append(Arm(plan.spec, values, varied, baseline, trial_seconds(plan), plan.estimate.memory_bytes))
+    seconds, memory_bytes = trial_seconds(plan), plan.estimate.memory_bytes
+    arms.append(Arm(plan.spec, values, varied, label, baseline, seconds, memory_bytes))

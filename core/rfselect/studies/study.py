@@ -71,9 +71,11 @@ class StudyPlan(Trials[Simulation]):
             # With none valid, planning the first one gives the refusal.
             chosen: list[Importance | None] = [*(valid or importances[:1])] or [None]
             for importance in chosen:
-                baseline = len(arms)
+                baseline, asked = len(arms), self._baseline(method)
                 for setting in settings:
-                    forest = changed(self._baseline(method), setting)
+                    # Defaults depend on each other, so only another kind of forest gets its own afresh.
+                    is_fresh = not setting or setting.get("kind", asked.kind) != asked.kind
+                    forest = changed(asked if is_fresh else arms[baseline].analysis.forest, setting)
                     offered = importances_for(method.name, forest.kind)
                     if setting and (not offered or (importance and importance.name not in offered)):
                         skipped.add(f"{importance.name if importance else method.name} on {forest.kind}")
