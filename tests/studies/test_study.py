@@ -114,6 +114,19 @@ def test_table_3_names_each_fields_best_value():
     ]
 
 
+def test_a_kind_of_forest_that_changes_the_importance_stays_a_change_to_its_baseline():
+    result = rfselect.study(**SMALL, grid={"kind": ["cforest"], "max_depth": [2]})
+    assert [row["importance"] for row in result.scores] == [
+        "corrected_impurity",
+        "holdout_permutation",
+        "corrected_impurity",
+    ]
+    assert [(row["field"], row["baseline"]) for row in result.summary["optima"]] == [
+        ("kind", "cart"),
+        ("max_depth", None),
+    ]
+
+
 def test_study_2_takes_the_numeric_variables_of_any_table_in_any_order():
     X, y = marked()
     X = X.assign(label=y, constant=1.0)
@@ -197,7 +210,7 @@ def test_an_interrupted_study_resumes_with_its_drawn_seed(tmp_path, monkeypatch)
         ({"base": np.eye(20)}, "makes its own data"),
         ({"design": "study_2", "base": np.ones((20, 20))}, "variables that vary"),
         ({"design": {"name": "study_1", "samples": 100_000}}, "at most 25,000,000"),
-        ({"methods": ["vita", "vita"]}, "each method once"),
+        ({"methods": ["vita", "vita"]}, "each method and importance once"),
         ({"importances": ["impurity"]}, "not valid for vita"),
         ({"replicates": 1}, "replicates"),
     ],

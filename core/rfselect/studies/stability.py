@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from rfselect.studies.holdout import HoldoutEngine
 
 _PREDICTING_TREES = 1000
-_KEPT_FOR_PREDICTING = {"kind", "balance", "min_node_size", "min_node_size_prop", "min_leaf_size"}
 
 
 class StabilityPlan(Trials[Flags]):
@@ -53,9 +52,8 @@ class StabilityPlan(Trials[Flags]):
             example = plan_selection(self._numbered, self._trained_on(self.replicate(0)[0]))
         except InputError as error:
             raise InputError(f"On a subsample of {spec.subsample:g}: {error.detail}", error.code) from None
-        own = self.analysis.forest.model_dump(include=_KEPT_FOR_PREDICTING)
-        trees = min(whole.trees, _PREDICTING_TREES)
-        self._forest = filled_forest(Forest(trees=trees, **own), self.problem, "permutation")
+        own, trees = self.analysis.forest, min(whole.trees, _PREDICTING_TREES)
+        self._forest = filled_forest(Forest(trees=trees, balance=own.balance), self.problem, "permutation")
         self._predictor = Request((), trees, None, votes=True, kept=np.arange(min(50, self.problem.p)))
         self.arm_seconds = np.array(
             [trial_seconds(example) + self._predictor.seconds(self._forest, self.problem)]
@@ -70,11 +68,10 @@ class StabilityPlan(Trials[Flags]):
         outcome, design = self.problem.outcome, self.problem.design
         kind = outcome.y if outcome.classes else outcome.event
         needed = math.ceil(1 / self.spec.subsample)
-        labels = [f"of class {label!r}" for label in outcome.classes]
-        groups = {label: kind == code for code, label in enumerate(labels)}
-        for label, members in (
-            {"with an event": outcome.event} if outcome.task == "survival" else groups
-        ).items():
+        wanted = {f"of class {label!r}": kind == code for code, label in enumerate(outcome.classes)}
+        if outcome.task == "survival":
+            wanted["with an event"] = outcome.event
+        for label, members in wanted.items():
             if (count := len(np.unique(design.subjects[members]))) < needed:
                 raise InputError(
                     f"This subsample needs {needed} subjects {label}, but there are {count}.",

@@ -10,7 +10,7 @@ from rfselect.arrays import Arrays
 from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError, LimitError, Notice, listing
 from rfselect.methods.planning import drawn_seed, plan_selection
-from rfselect.methods.rules import METHODS, importances_for
+from rfselect.methods.rules import importances_for
 from rfselect.parts import Control, Estimate, Stage
 from rfselect.provenance import describe_run
 from rfselect.result import Document, Result
@@ -60,18 +60,20 @@ class StudyPlan(Trials[Simulation]):
                 f"Methods, importances and settings make {count:,} rows, and the limit is {_MOST_ARMS}.",
                 "limit_exceeded",
             )
-        if len({method.name for method in methods}) < len(methods):
+        if any(len({each.name for each in named}) < len(named) for named in (methods, importances)):
             raise InputError(
-                "Give each method once. Studies with one seed share their replicates.", "invalid_spec"
+                "Give each method and importance once. Studies with one seed share their replicates.",
+                "invalid_spec",
             )
         arms: list[Arm] = []
         skipped = set()
         for method in methods:
-            valid = [each for each in importances if each.name in METHODS[method.name].importances]
+            asked = self._baseline(method)
+            valid = [each for each in importances if each.name in importances_for(method.name, asked.kind)]
             # With none valid, planning the first one gives the refusal.
             chosen: list[Importance | None] = [*(valid or importances[:1])] or [None]
             for importance in chosen:
-                baseline, asked = len(arms), self._baseline(method)
+                baseline = len(arms)
                 for setting in settings:
                     # Defaults depend on each other, so only another kind of forest gets its own afresh.
                     is_fresh = not setting or setting.get("kind", asked.kind) != asked.kind
@@ -89,7 +91,7 @@ class StudyPlan(Trials[Simulation]):
                     )
                     add_arm(arms, baseline, plan_selection(self.example.dataset, analysis), setting)
         if skipped:
-            detail = f"Left out, because there is no such thing: {listing(sorted(skipped))}."
+            detail = f"Left out combinations that do not exist: {listing(sorted(skipped))}."
             self.warnings.append(Notice(code="invalid_combination", detail=detail))
         return arms
 
@@ -134,14 +136,18 @@ class StudyPlan(Trials[Simulation]):
 def optima(scores: list[Row], fields: list[str]) -> list[Row]:
     """Table 3 of Fouodo et al.: each field's best value with the others at the baseline, which wins ties."""
     table = []
-    for (method, importance), group in itertools.groupby(
-        scores, lambda row: (row["method"], row["importance"])
-    ):
-        rows = [row for row in group if row["sensitivity"] is not None]
-        for name in fields if rows else []:
-            rivals = [row for row in rows if row["varied"] in (None, name)]
-            usual = rivals[0][name]
-            entry: Row = {"method": method, "importance": importance, "field": name, "baseline": usual}
+    starts = [at for at, row in enumerate(scores) if row["varied"] is None]
+    for start, stop in itertools.pairwise([*starts, len(scores)]):
+        baseline = scores[start]
+        for name in [] if baseline["sensitivity"] is None else fields:
+            rivals, usual = (
+                [row for row in scores[start:stop] if row["varied"] in (None, name)],
+                baseline[name],
+            )
+            entry = {key: baseline[key] for key in ("method", "importance")} | {
+                "field": name,
+                "baseline": usual,
+            }
             for measure, best in (("sensitivity", max), ("fdr", min)):
                 row = best(rivals, key=lambda each: each[measure])
                 is_number = {type(usual), type(row[name])} <= {int, float}

@@ -130,6 +130,11 @@ class TuningPlan(Trials[Simulation]):
 
     def _result(self, scores: list[Row], finalists: list[int], seconds: float, control: Control) -> Result:
         chosen, reason, advice = recommend(scores, finalists, self.target)
+        if reason != "no_setting_holds" and self.analysis.method.name != "calibrated":
+            advice += (
+                f" That FDR is for {self.spec.planted:,} true variables. With few or none, expect a "
+                f"higher one from {self.analysis.method.name}, or use calibrated."
+            )
         for number, row in enumerate(scores):
             row["dropped"], row["recommended"] = number not in finalists, number == chosen
             row["fdr_holds"] = None if row["dropped"] else row["fdr"] <= self.target
