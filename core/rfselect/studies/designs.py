@@ -108,7 +108,8 @@ def standardised(values: Floats) -> Floats:
 
 
 def _logistic(logit: Floats) -> Floats:
-    return np.reciprocal(1 + np.exp(-logit))
+    chance: Floats = 1 / (1 + np.exp(-logit))
+    return chance
 
 
 def _cases(rng: Generator, chance: Floats) -> Flags:

@@ -148,8 +148,3 @@ class Stability(Analysis):
     resamples: Replicates = 50
     subsample: Annotated[float, Field(ge=0.1, le=0.95)] = 0.8
     """The share of the subjects that each selection sees."""
-
-
-def analysis_of(spec: Analysis) -> Analysis:
-    """The selection that a tuning or stability job is about."""
-    return Analysis(**{name: getattr(spec, name) for name in Analysis.model_fields if name != "kind"})

@@ -20,8 +20,8 @@ from rfselect.result import Document, Result
 from rfselect.spec import Analysis, Forest
 from rfselect.studies.scoring import Row, jaccard, mean_and_error, selected_lists
 from rfselect.studies.settings import trial_seconds
-from rfselect.studies.specs import Stability, analysis_of
-from rfselect.studies.trials import Trial, Trials, joined, select_once
+from rfselect.studies.specs import Stability
+from rfselect.studies.trials import Trial, Trials, joined, select_once, selection_of
 
 if TYPE_CHECKING:
     from rfselect.studies.holdout import HoldoutEngine
@@ -35,13 +35,8 @@ class StabilityPlan(Trials[Flags]):
     spec: Stability
 
     def __init__(self, dataset: Dataset, spec: Stability) -> None:
-        if spec.method.name == "ranking":
-            raise InputError(
-                "ranking selects nothing, so it has no stability. Use calibrated.", "invalid_combination"
-            )
-        whole = plan_selection(dataset, analysis_of(spec))
-        assert whole.spec.seed is not None
-        self.problem, self.analysis, self.seed = whole.problem, whole.spec, whole.spec.seed
+        whole, self.seed = selection_of(dataset, spec)
+        self.problem, self.analysis = whole.problem, whole.spec
         self.spec = spec.model_copy(update=dict(self.analysis) | {"kind": spec.kind})
         self.warnings = whole.warnings
         # Row numbers name the samples to leave out, since a data frame's index may repeat a label.

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.random import Generator
@@ -10,7 +10,8 @@ from numpy.random import Generator
 from rfselect.arrays import Arrays
 from rfselect.data.dataset import Dataset, Floats, Ints
 from rfselect.errors import InputError
-from rfselect.methods.planning import plan_selection
+from rfselect.methods.planning import drawn_seed, plan_selection
+from rfselect.methods.selection import Selection
 from rfselect.parts import PART_SECONDS, Control, Plan, Stage, run_plan
 from rfselect.spec import MAX_SEED, Analysis
 
@@ -86,6 +87,18 @@ def joined(records: Iterable[Arrays]) -> Arrays:
         name: np.concatenate([part[name] for part in parts])
         for name in ("arm", "replicate", "measures", "counts", "selected")
     }
+
+
+def selection_of(dataset: Dataset, spec: Analysis) -> tuple[Selection[Any], int]:
+    """The selection that a tuning or stability job is about, and its seed."""
+    if spec.method.name == "ranking":
+        raise InputError(
+            f"ranking selects nothing, so a {spec.kind} job has nothing to score. Use calibrated.",
+            "invalid_combination",
+        )
+    fields = {name: getattr(spec, name) for name in Analysis.model_fields if name != "kind"}
+    seed = drawn_seed(spec.seed)
+    return plan_selection(dataset, Analysis(**fields | {"seed": seed})), seed
 
 
 def select_once(

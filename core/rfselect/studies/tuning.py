@@ -23,8 +23,8 @@ from rfselect.studies.planting import Planter
 from rfselect.studies.recommending import recommend, survivors
 from rfselect.studies.scoring import Row, Scorer
 from rfselect.studies.settings import Arm, Setting, add_arm, changed, mtry_columns, settings_of
-from rfselect.studies.specs import GridValues, Tuning, analysis_of
-from rfselect.studies.trials import Trial, Trials, joined
+from rfselect.studies.specs import GridValues, Tuning
+from rfselect.studies.trials import Trial, Trials, joined, selection_of
 
 _USUAL_FDR = 0.05
 
@@ -38,13 +38,8 @@ class TuningPlan(Trials[Simulation]):
     spec: Tuning
 
     def __init__(self, dataset: Dataset, spec: Tuning) -> None:
-        if spec.method.name == "ranking":
-            raise InputError(
-                "ranking selects nothing, so it cannot be tuned. Use calibrated.", "invalid_combination"
-            )
-        usual = plan_selection(dataset, analysis_of(spec))
-        assert usual.spec.seed is not None
-        self.problem, self.analysis, self.seed = usual.problem, usual.spec, usual.spec.seed
+        usual, self.seed = selection_of(dataset, spec)
+        self.problem, self.analysis = usual.problem, usual.spec
         self.warnings, self._usual_seconds = usual.warnings, usual.estimate.seconds
         planted = spec.planted or max(1, min(max(10, self.problem.p // 50), 100, self.problem.p // 3))
         if planted >= self.problem.p:
