@@ -30,4 +30,4 @@ def select(
 
     with progress_bar(out, reading.description.warnings) as progress:
         result = run_job(Analysis, reading.dataset, analysis, threads, progress)
-    show_result(result, out, as_json)
+    show_result(result, out, as_json, reading.description.warnings)

@@ -77,14 +77,19 @@ class Plan(ABC):
 
 def run_plan(plan: Plan, control: Control) -> Result:
     """Run every stage here, in turn."""
+    reached = 0.0
 
     def outputs(stage: Stage) -> Iterator[Arrays]:
+        nonlocal reached
+        start, end = stage.progress
         for index in range(stage.parts):
-            yield plan.run_part(stage.state, index, control.span(*stage.progress).step(index, stage.parts))
+            yield plan.run_part(stage.state, index, control.span(start, end).step(index, stage.parts))
+            reached = start + (end - start) * (index + 1) / stage.parts
 
+    # Parts run as `advance` reads them, so that no more than one output is held at a time.
+    combining = replace(control, on_progress=lambda fraction: control.on_progress(reached))
     step: Stage | Result = plan.first_stage()
     while isinstance(step, Stage):
-        end = step.progress[1]
-        step = plan.advance(step.state, outputs(step), control.span(end, end))
+        step = plan.advance(step.state, outputs(step), combining)
     control.on_progress(1.0)
     return step

@@ -1,5 +1,6 @@
 """`rfselect.select` as a scikit-learn feature selector."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rfselect.data.dataset import Flags
+from rfselect.errors import InputError
 from rfselect.library import select
 
 
@@ -16,6 +18,7 @@ class ForestSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """Keeps the variables that a random-forest method finds related to the outcome.
 
     The parameters are those of `rfselect.select`. `random_state` gives the seed where `seed` is None.
+    As everywhere in scikit-learn, an outcome of a few whole numbers is taken for classes unless `task` is set.
 
     Attributes:
         result_: The whole `Result`.
@@ -60,7 +63,13 @@ class ForestSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         options = {name: value for name, value in self.get_params().items() if value is not None}
         if (random_state := options.pop("random_state", None)) is not None:
             options.setdefault("seed", int(check_random_state(random_state).randint(2**31 - 1)))
-        self.result_ = select(X, y, strata=strata, groups=groups, **options)
+        run = partial(select, X, y, strata=strata, groups=groups, **options)
+        try:
+            self.result_ = run()
+        except InputError as error:
+            if error.code != "ambiguous_task":
+                raise
+            self.result_ = run(task="classification")
         self.feature_importances_ = np.nan_to_num(self.result_.table["importance"])
         return self
 

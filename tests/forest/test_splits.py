@@ -75,8 +75,14 @@ def test_a_level_that_stands_out_is_split_off_for_any_outcome(task):
 
 @pytest.mark.parametrize(
     ("task", "samples", "distinct", "key_bits"),
-    [(2, 300, 10**6, 16), (2, 40_000, 60, 32), (40, 600, 10**6, 32), ("regression", 700, 10**6, 64), ("survival", 300, 10**6, 32)],
-)  # fmt: skip
+    [
+        (2, 300, 10**6, 16),
+        (2, 40_000, 60, 32),
+        (40, 600, 10**6, 32),
+        ("regression", 700, 10**6, 64),
+        ("survival", 300, 10**6, 32),
+    ],
+)
 def test_wider_keys_and_longer_networks_match_the_oracle(task, samples, distinct, key_bits):
     X, y = random_data(1, task, samples, 1 if task == "survival" else 3, distinct, missing=0.05)
     grown = grow(X, y, task, trees=1, forest={"mtry_prop": 1, "max_depth": 2})

@@ -91,13 +91,12 @@ def _from_frame(frame: Any) -> Table:
 
 def _aligned(series: Any, index: Any, role: str) -> Any:
     """A series whose labels are the frame's in another order is matched by label, never by position."""
-    if (
-        series.index.equals(index)
-        or _is_pandas(series.index, "RangeIndex")
-        or _is_pandas(index, "RangeIndex")
-    ):
+    unlabelled = _is_pandas(series.index, "RangeIndex") or _is_pandas(index, "RangeIndex")
+    same_labels = series.index.is_unique and index.isin(series.index).all()
+    if series.index.equals(index) or (unlabelled and not same_labels):
         return series
-    if not series.index.is_unique or not index.isin(series.index).all():
+    # Row numbers in another order could be meant either way.
+    if unlabelled or not same_labels:
         raise InputError(
             f"The index of {role} does not match that of X. Align them, or pass an array.", "index_mismatch"
         )

@@ -3,12 +3,14 @@
 import numpy as np
 
 from rfselect.data.dataset import Floats, Ints
-from rfselect.forest.compiling import entry_point
+from rfselect.forest.compiling import entry_point, inlined
 from rfselect.forest.records import CATEGORICAL, HAS_MISSING, Array, Columns
 from rfselect.parts import Control
 from rfselect.problem.adjustment import adjusted
 from rfselect.problem.problem import Problem
 from rfselect.threads import column_chunks, ordered_map
+
+_MOST_COUNTED = 254
 
 
 def encode(problem: Problem, with_values: bool, seed: int, control: Control) -> Columns:
@@ -17,6 +19,7 @@ def encode(problem: Problem, with_values: bool, seed: int, control: Control) -> 
     values = np.empty((problem.p if with_values else 0, problem.n + 1))
     categorical = problem.predictors.categorical[problem.columns]
     traits = (categorical * CATEGORICAL).astype(np.uint8)
+    encoded = Columns(ranks, traits, np.arange(problem.p, dtype=np.uint32), values)
     # Neighbours in the file are cheapest to read, but random tie-breaks must follow the names.
     plain = problem.design.adjustment == "none"
     order = np.argsort(problem.columns) if plain else np.arange(problem.p)
@@ -27,25 +30,67 @@ def encode(problem: Problem, with_values: bool, seed: int, control: Control) -> 
         if not plain:
             numeric = ~categorical[positions]
             raw[numeric] = adjusted(raw[numeric], problem.design, np.random.default_rng([seed, chunk.start]))
+        counted = np.empty(len(raw), bool)
+        most = _count_ranks(raw, positions, np.empty(_MOST_COUNTED + 2, np.uint32), counted, encoded)
+        if counted.any():
+            raw, positions = raw[~counted], positions[~counted]
         np.copyto(raw, np.inf, where=np.isnan(raw))  # NaN would turn off NumPy's vectorised sort.
-        return _write_ranks(raw, np.argsort(raw, axis=1), positions, ranks, values, traits)
+        return max(most, _write_ranks(raw, np.argsort(raw, axis=1), positions, encoded))
 
     most = 0
     for count in ordered_map(encode_chunk, column_chunks(problem.p, problem.n), control.threads):
         most = max(most, count)
         control.on_progress(0.0)
     ranks = ranks.astype(np.min_scalar_type(most + 1), copy=False)
-    return Columns(
-        ranks, traits, np.arange(problem.p, dtype=np.uint32), np.ascontiguousarray(values[:, : most + 1])
-    )
+    return encoded._replace(ranks=ranks, values=np.ascontiguousarray(values[:, : most + 1]))
 
 
 @entry_point
-def _write_ranks(
-    raw: Floats, order: Ints, positions: Ints, ranks: Array, values: Array, traits: Array
-) -> int:
-    """Returns the greatest rank."""
+def _count_ranks(raw: Floats, positions: Ints, rank_of: Array, counted: Array, encoded: Columns) -> int:
+    """Rank the columns of small whole numbers, such as genotypes, with no sort. Returns the greatest rank."""
     most = 0
+    for index in range(len(raw)):
+        own, column, greatest = raw[index], positions[index], 0
+        # Measurements fail at their first value, so the full check runs only where it is likely to pass.
+        counted[index] = _slot(own[0]) >= 0 and _slot(own[len(own) // 2]) >= 0
+        if not counted[index]:
+            continue
+        own_ranks, least = encoded.ranks[column], 1
+        for sample in range(len(own)):
+            slot = _slot(own[sample])
+            own_ranks[sample], least, greatest = slot, min(least, slot), max(greatest, slot)
+        counted[index] = least >= 0
+        if not counted[index]:
+            continue
+        for slot in range(greatest + 1):
+            rank_of[slot] = 0
+        for sample in range(len(own)):
+            rank_of[own_ranks[sample]] = 1
+        encoded.traits[column] |= HAS_MISSING * (least == 0)
+        rank = rank_of[0] = 0
+        for slot in range(1, greatest + 1):
+            if rank_of[slot]:
+                rank += 1
+                rank_of[slot] = rank
+                if len(encoded.values):
+                    encoded.values[column, rank] = slot - 1
+        for sample in range(len(own) if rank < greatest else 0):
+            own_ranks[sample] = rank_of[own_ranks[sample]]
+        most = max(most, rank)
+    return most
+
+
+@inlined
+def _slot(value: float) -> int:
+    """1 more than a small whole number, 0 for a missing value, and -1 for anything else."""
+    whole = np.int32(value if 0 <= value <= _MOST_COUNTED else -1.0)
+    return int(np.int64(whole + 1 if (whole == value) & (whole >= 0) else 0 if value != value else -1))
+
+
+@entry_point
+def _write_ranks(raw: Floats, order: Ints, positions: Ints, encoded: Columns) -> int:
+    """Returns the greatest rank."""
+    ranks, values, traits, most = encoded.ranks, encoded.values, encoded.traits, 0
     for index in range(len(raw)):
         column, rank, previous = positions[index], 0, -np.inf
         own_raw, own_ranks = raw[index], ranks[column]

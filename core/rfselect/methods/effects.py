@@ -3,16 +3,21 @@
 These describe one variable at a time. They play no part in the selection.
 """
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
 from rfselect.arrays import Arrays
 from rfselect.data.dataset import Floats, Ints
-from rfselect.forest.midranks import centred_midranks
+from rfselect.forest.encoding import encode
+from rfselect.forest.midranks import ByClass, by_class, centred_midranks
 from rfselect.forest.records import CATEGORICAL, Array, Columns
 from rfselect.parts import Control
 from rfselect.problem.outcome import Outcome
 from rfselect.problem.problem import Problem
-from rfselect.threads import column_chunks, ordered_map
+from rfselect.threads import Answer, column_chunks, ordered_map
 
 CLUSTER_CORRELATION = 0.7
 MOST_CLUSTERED = 5000
@@ -20,36 +25,26 @@ MOST_MEDIAN_COLUMNS = 30
 
 
 def effect_columns(problem: Problem, columns: Columns, reference: str | None, control: Control) -> Arrays:
-    outcome, classes = problem.outcome, problem.outcome.classes
-    effect, marked = np.empty(problem.p), np.zeros(problem.p, np.int64)
-    medians = np.empty((len(classes) if len(classes) <= MOST_MEDIAN_COLUMNS else 0, problem.p))
-    order = np.argsort(problem.columns)
-    starts = np.flatnonzero(np.diff(outcome.y, prepend=-1))
-    outcome_ranks = _outcome_ranks(outcome)
-
-    def describe(chunk: slice) -> None:
-        positions = order[chunk]
-        ranks = columns.ranks[positions]
-        if not classes:
-            effect[positions] = _rank_correlations(ranks, outcome_ranks)
-            return
-        effect[positions], marked[positions] = _class_effects(
-            ranks, starts, classes.index(reference or classes[0])
-        )
-        if len(medians):
-            medians[:, positions] = [
-                _medians(own) for own in np.split(problem.read(positions), starts[1:], axis=1)
-            ]
-
-    for _ in ordered_map(describe, column_chunks(problem.p, problem.n), control.threads):
-        control.on_progress(1.0)
-    unordered = columns.traits & CATEGORICAL > 0
-    effect[unordered] = medians[:, unordered] = np.nan
+    classes, unordered = problem.outcome.classes, columns.traits & CATEGORICAL > 0
+    if classes:
+        counted = _counted(problem, columns, control)
+        effect, marked = _class_effects(counted, classes.index(reference or classes[0]))
+    else:
+        correlate = partial(_rank_correlations, outcome_ranks=_outcome_ranks(problem.outcome))
+        effect = np.concatenate(_by_chunk(correlate, columns, control))
+    effect[unordered] = np.nan
     signs = np.sign(np.nan_to_num(effect)).astype(np.int64)
     table: Arrays = {"effect": effect, "direction": np.array([None, "up", "down"], object)[signs]}
     if classes:
         table["marks"] = np.array([*classes, None], object)[np.where(signs != 0, marked, -1)]
-    return table | {f"median_{label}": own for label, own in zip(classes, medians, strict=False)}
+    if 0 < len(classes) <= MOST_MEDIAN_COLUMNS:
+        if problem.design.adjustment != "none":
+            as_given = replace(problem, design=replace(problem.design, adjustment="none"))
+            counted = _counted(problem, encode(as_given, False, 0, control), control)
+        halves = problem.predictors.candidates.cells(problem.columns, problem.rows[counted.middles]) / 2
+        medians = np.where((counted.sizes > 0) & ~unordered[:, None], halves[..., 0] + halves[..., 1], np.nan)
+        table |= {f"median_{label}": own for label, own in zip(classes, medians.T, strict=True)}
+    return table
 
 
 def clusters(columns: Columns, selected: Ints) -> Floats:
@@ -90,29 +85,33 @@ def _rank_correlations(ranks: Array, outcome_ranks: Floats) -> Floats:
     return _ratio(np.einsum("ij,j->i", centred, outcome_ranks), spread)
 
 
-def _class_effects(ranks: Array, starts: Ints, reference: int) -> tuple[Floats, Ints]:
+def _by_chunk(describe: Callable[[Array], Answer], columns: Columns, control: Control) -> list[Answer]:
+    answers = []
+    chunks = [columns.ranks[chunk] for chunk in column_chunks(*columns.ranks.shape)]
+    for answer in ordered_map(describe, chunks, control.threads):
+        answers.append(answer)
+        control.on_progress(1.0)
+    return answers
+
+
+def _counted(problem: Problem, columns: Columns, control: Control) -> ByClass:
+    starts = np.append(0, np.cumsum(problem.outcome.class_sizes))
+    chunks = _by_chunk(partial(by_class, starts=starts), columns, control)
+    return ByClass(*map(np.concatenate, zip(*chunks, strict=True)))
+
+
+def _class_effects(counted: ByClass, reference: int) -> tuple[Floats, Ints]:
     """The rank-biserial correlation of the class that stands out most from the rest, and that class.
 
     Of two classes it is the one that is not the reference.
     """
-    sums = np.add.reduceat(centred_midranks(ranks), starts, axis=1)
-    sizes = np.diff(starts, append=ranks.shape[1])[None]
-    if not ranks.all():
-        sizes = np.add.reduceat(ranks > 0, starts, axis=1, dtype=np.int64)
-    pairs = sizes * (sizes.sum(axis=1, keepdims=True) - sizes)
-    marked = np.full(len(ranks), 1 - reference)
-    if len(starts) > 2:
+    sums, sizes = counted.rank_sums, counted.sizes
+    pairs = sizes * (np.einsum("ij->i", sizes)[:, None] - sizes)
+    marked = np.full(len(sums), 1 - reference)
+    if sums.shape[1] > 2:
         marked = np.nan_to_num(_ratio(sums**2, pairs)).argmax(axis=1)
-    return _ratio(2 * sums, pairs)[np.arange(len(ranks)), marked], marked
-
-
-def _medians(values: Floats) -> Floats:
-    """`numpy.nanmedian` by row, ten times as fast."""
-    ordered = np.sort(values, axis=1)
-    known = values.shape[1] - (np.isnan(ordered).sum(axis=1) if np.isnan(ordered[:, -1]).any() else 0)
-    rows = np.arange(len(values))
-    middle: Floats = ordered[rows, (known - 1) // 2] / 2 + ordered[rows, known // 2] / 2
-    return middle
+    own = np.arange(len(sums)), marked
+    return _ratio(2 * sums[own], pairs[own]), marked
 
 
 def _ratio(above: Floats, below: Array) -> Floats:

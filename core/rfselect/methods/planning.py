@@ -14,7 +14,7 @@ from rfselect.methods.ranking import RankingSelection
 from rfselect.methods.rules import choose_importance
 from rfselect.methods.selection import Selection
 from rfselect.methods.vita import VitaSelection
-from rfselect.problem.problem import make_problem
+from rfselect.problem.problem import Problem, make_problem
 from rfselect.spec import MAX_SEED, Analysis, Importance, MethodName
 
 SELECTIONS: dict[MethodName, type[Selection[Any]]] = {
@@ -34,7 +34,12 @@ def drawn_seed(seed: int | None) -> int:
 
 
 def plan_selection(dataset: Dataset, spec: Analysis) -> Selection[Any]:
-    problem, selection = make_problem(dataset, spec), SELECTIONS[spec.method.name]
+    return plan_on(make_problem(dataset, spec), spec)
+
+
+def plan_on(problem: Problem, spec: Analysis) -> Selection[Any]:
+    """For a problem made from a spec that differs at most in method, importance, forest and seed."""
+    selection = SELECTIONS[spec.method.name]
     task, asked = problem.outcome.task, spec.importance
     importance = choose_importance(spec.method.name, spec.forest.kind, task, asked.name if asked else None)
     threshold = asked.threshold if asked else None

@@ -41,6 +41,14 @@ class Candidates:
             values[index] = self.replaced[int(columns[index])][rows]
         return values
 
+    def cells(self, columns: Ints, rows: Ints) -> Floats:
+        """Each column's values in its own rows. `rows` has three dimensions, the first being the columns."""
+        matrix, own = self.dataset.values, self._is_replaced[columns]
+        values = np.empty(rows.shape) if own.all() else matrix[rows, np.where(own, 0, columns)[:, None, None]]
+        for index in np.flatnonzero(own):
+            values[index] = self.replaced[int(columns[index])][rows[index]]
+        return values
+
 
 @dataclass(frozen=True, eq=False)
 class Predictors:
@@ -61,7 +69,8 @@ def choose_predictors(dataset: Dataset, spec: Analysis, rows: Ints, warnings: li
     _check_names(dataset, spec, roles)
     included = [name for name in dict.fromkeys(spec.include) if name in dataset.annotations]
     names = [*dataset.names, *included]
-    positions = dataset.positions | dict(zip(included, range(dataset.n_variables, len(names)), strict=True))
+    added = dict(zip(included, range(dataset.n_variables, len(names)), strict=True))
+    positions = dataset.positions | added if added else dataset.positions
 
     def marked(wanted: Iterable[str | None]) -> Flags:
         flags = np.zeros(len(names), bool)
