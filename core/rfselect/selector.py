@@ -18,7 +18,7 @@ class ForestSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """Keeps the variables that a random-forest method finds related to the outcome.
 
     The parameters are those of `rfselect.select`. `random_state` gives the seed where `seed` is None.
-    As everywhere in scikit-learn, an outcome of a few whole numbers is taken for classes unless `task` is set.
+    As is usual in scikit-learn, an outcome of a few whole numbers is classes unless `task` is set.
 
     Attributes:
         result_: The whole `Result`.

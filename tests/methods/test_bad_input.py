@@ -29,7 +29,13 @@ TABLE = X.assign(y=Y)
         (X, ["Tumor", "tumor ", "Normal", "Normal"] * 10, {}, "similar_labels", "Tumor"),
         (X, Y, {"classes": ["case", "healthy"]}, "unknown_class", "healthy"),
         (X, TIME, {"forest": {"balance": True}}, "contradictory_options", "balance"),
-        (X.assign(g3=np.where(ROWS == 4, np.inf, 1)), Y, {}, "infinite_value", "'g3' is infinite in sample '5'"),
+        (
+            X.assign(g3=np.where(ROWS == 4, np.inf, 1)),
+            Y,
+            {},
+            "infinite_value",
+            "'g3' is infinite in sample '5'",
+        ),
         (X.assign(g3=[*X.g3[1:], "<0.01"]), Y, {}, "stray_text", "<0.01"),
         (X.rename(columns={"g1": "g0"}), Y, {}, "duplicate_names", "g0"),
         (X.to_numpy()[:, 0], Y, {}, "not_a_table", "shape"),
@@ -44,20 +50,39 @@ TABLE = X.assign(y=Y)
         (X, Y, {"forest": {"kind": "cforest"}}, "invalid_combination", "altmann"),
         (X, TIME, {"method": "backward_elimination"}, "invalid_combination", "calibrated"),
         (
-            X, Y, {"method": "ranking", "importance": "permutation", "forest": {"replace": False, "sample_fraction": 1}},
-            "no_out_of_bag", "sample_fraction",
+            X,
+            Y,
+            {
+                "method": "ranking",
+                "importance": "permutation",
+                "forest": {"replace": False, "sample_fraction": 1},
+            },
+            "no_out_of_bag",
+            "sample_fraction",
         ),
         (X, Y, {"strata": Y}, "confounded_strata", "batch"),
         (X, Y, {"strata": np.where(ROWS == 0, np.nan, 1)}, "missing_design", "exclude_samples"),
         (X, Y, {"groups": ROWS % 2}, "too_few_groups", "strata"),
-        (X, Y, {"groups": ROWS // 2, "forest": {"balance": True}}, "contradictory_options", "one class per subject"),
+        (
+            X,
+            Y,
+            {"groups": ROWS // 2, "forest": {"balance": True}},
+            "contradictory_options",
+            "one class per subject",
+        ),
         (X.assign(g0=["low", "mid"] * 20), Y, {"ordered": {"g0": ["low", "high"]}}, "unknown_level", "'mid'"),
         (X, (TIME - 2, ROWS % 2), {}, "negative_time", "-1"),
         (X, (TIME, ROWS * 0), {}, "no_events", "event"),
         (X, (TIME, ROWS % 2 + 1), {}, "ambiguous_event", "event_value"),
-        (planted(variables=5000)[0], planted()[1], {"method": "altmann"}, "too_many_permutations", "calibrated"),
+        (
+            planted(variables=5000)[0],
+            planted()[1],
+            {"method": "altmann"},
+            "too_many_permutations",
+            "calibrated",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_refusal_names_the_cause(data, y, options, code, words):
     with pytest.raises(rfselect.InputError, match=words) as refusal:
         rfselect.select(data, y, **options)
