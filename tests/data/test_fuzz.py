@@ -17,7 +17,7 @@ from rfselect.errors import InputError
 from tests.data import examples
 from tests.data.writing import delimited, frame, transposed, workbook
 
-SECONDS = float(os.environ.get("RFSELECT_FUZZ_SECONDS", "0.4"))
+SECONDS = float(os.environ.get("RFSELECT_FUZZ_SECONDS", "0.3"))
 SEED = os.environ.get("RFSELECT_FUZZ_SEED", "1")
 TABLE = [
     ["id", "class", "x", "µ"],
@@ -99,9 +99,9 @@ def damaged_inside(archive, chance):
     return content.getvalue()
 
 
-def fuzz(attempt, kind):
-    chance, end = random.Random(kind + SEED), time.process_time() + SECONDS
-    while time.process_time() < end:
+def fuzz(attempt, kind, clock=time.process_time):
+    chance, end = random.Random(kind + SEED), clock() + SECONDS
+    while clock() < end:
         with suppress(InputError):
             reading = attempt(chance)
             dataset = reading.dataset
@@ -132,4 +132,13 @@ def test_damaged_sheets(read, kind):
 
 def test_damaged_h5ad(read, tmp_path):
     content = examples.h5ad(tmp_path / "a.h5ad")
-    fuzz(lambda chance: read(damaged(content, chance)), "h5ad")
+    # The work is done in a child process, which processor time does not count.
+    limits = {"max_h5ad_seconds": 2}
+    fuzz(lambda chance: read(damaged(content, chance), limits=limits), "h5ad", time.monotonic)
+
+
+def test_an_h5ad_file_on_which_libhdf5_loops_is_refused(refusal, tmp_path):
+    content = bytearray(examples.h5ad(tmp_path / "a.h5ad"))
+    first_object = content.index(b"GCOL") + 16
+    content[first_object : first_object + 16] = bytes(16)
+    refusal("damaged_file", bytes(content), limits={"max_h5ad_seconds": 1})

@@ -1,5 +1,6 @@
 """The fast path for text: whole blocks of lines through NumPy's C parser."""
 
+import re
 from collections import defaultdict
 from itertools import count
 
@@ -10,7 +11,9 @@ from rfselect.data.dataset import Floats
 
 _MOST_TEXT_COLUMNS = 256
 # Spellings of NaN that NumPy reads and nobody writes, so that a text cell can be put back as it was.
-_MARK, _FOR_SPELLING, _FOR_EMPTY = "nAn", "+nAn", "-nAn"
+_FOR_SPELLING, _FOR_EMPTY = b"+nAn", b"-nAn"
+_MARKED = re.compile(b"nAn")
+_SWAPPED_MARKS = bytes.maketrans(b".,", b",.")
 
 
 class BulkParser:
@@ -41,14 +44,14 @@ class BulkParser:
         is_encoded = self._spelling or self._has_empty_cells or self._lexicon.decimal == "comma"
         if self._delimiter == "," and self._lexicon.decimal == "comma":
             return None
-        if is_encoded and any(_MARK in line for line in lines if "A" in line):
+        if (readable := self._encoded(lines) if is_encoded else lines) is None:
             return None
         # NumPy numbers the cells of the text columns without entering Python code.
         numbered: dict[str, int] = defaultdict(count().__next__)
         columns = list(self._text_columns)
         try:
             cells = np.loadtxt(
-                map(self._encoded, lines) if is_encoded else lines,
+                readable,
                 delimiter=None if self._delimiter == " " else self._delimiter,
                 comments=None,
                 quotechar='"',
@@ -66,21 +69,24 @@ class BulkParser:
         self._lexicon.mark_missing(cells)[:, columns] = values[places]
         return cells
 
-    def _encoded(self, line: str) -> str:
-        if self._spelling and self._spelling[0] in line:
-            line = line.replace(self._spelling, _FOR_SPELLING)
+    def _encoded(self, lines: list[str]) -> list[str] | None:
+        """The lines with missing values and decimal marks as NumPy reads them, if that can be undone."""
+        text = "\0".join(lines).encode()
+        if _MARKED.search(text):
+            return None
+        if self._spelling:
+            text = re.sub(re.escape(self._spelling.encode()), _FOR_SPELLING, text)
         if self._has_empty_cells:
-            mark = self._delimiter
-            filled = line.replace(mark * 2, mark + _FOR_EMPTY + mark)
-            if len(filled) > len(line):
-                filled = filled.replace(mark * 2, mark + _FOR_EMPTY + mark)
-            line = filled.rstrip("\n") + _FOR_EMPTY if filled.endswith((mark, mark + "\n")) else filled
-        return self._swap_marks(line)
+            codes = np.frombuffer(text, np.uint8).copy()
+            is_delimiter = codes == ord(self._delimiter)
+            # No UTF-8 text has the byte 255.
+            codes[:-1][is_delimiter[:-1] & (is_delimiter[1:] | (codes[1:] == ord("\n")))] = 255
+            text = codes.tobytes().replace(b"\xff", self._delimiter.encode() + _FOR_EMPTY)
+        return self._swap_marks(text).decode().split("\0")
 
-    def _decoded(self, text: str) -> str:
-        return self._swap_marks(text).replace(_FOR_EMPTY, "").replace(_FOR_SPELLING, self._spelling)
+    def _decoded(self, cells: str) -> str:
+        text = self._swap_marks(cells.encode())
+        return text.replace(_FOR_EMPTY, b"").replace(_FOR_SPELLING, self._spelling.encode()).decode()
 
-    def _swap_marks(self, text: str) -> str:
-        if self._lexicon.decimal != "comma":
-            return text
-        return text.replace(".", "\0").replace(",", ".").replace("\0", ",")
+    def _swap_marks(self, text: bytes) -> bytes:
+        return text.translate(_SWAPPED_MARKS) if self._lexicon.decimal == "comma" else text

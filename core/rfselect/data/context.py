@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 
 from rfselect.data.description import Provenance
 from rfselect.data.options import Limits, ReadOptions
@@ -31,17 +32,18 @@ def position_of(name: str, names: Sequence[str], option: str) -> int:
     return names.index(name)
 
 
+def require_extra(extra: str, library: str) -> None:
+    if not find_spec(library):
+        raise InputError(f"This format needs {library}: pip install 'rfselect[{extra}]'", "missing_extra")
+
+
 @contextmanager
-def library_failures(kind: str, extra: str = "") -> Iterator[None]:
+def library_failures(kind: str) -> Iterator[None]:
     """Report whatever a third-party reader raises on a damaged file as bad input."""
     try:
         yield
     except (InputError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
-    except ImportError as error:
-        raise InputError(
-            f"Reading {kind} needs one more library: pip install 'rfselect[{extra}]'", "missing_extra"
-        ) from error
     except BaseException as error:  # A panic in a Rust library is no Exception.
         raise InputError(
             f"The file begins like {kind} but cannot be read ({quoted(str(error))}). "

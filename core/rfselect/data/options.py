@@ -86,6 +86,8 @@ class Limits(BaseModel):
     """Characters in a line."""
     max_name_length: PositiveInt = 4_000
     """Characters in a name, a sample id or a category."""
+    max_h5ad_seconds: PositiveInt = 30
+    """Seconds to load an h5ad file, and as many again for each 50 MB. A damaged one can stall for ever."""
 
     @classmethod
     def from_environment(cls) -> Self:

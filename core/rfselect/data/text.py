@@ -47,7 +47,6 @@ class TextFile:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its ending. Only the newest iterator may be advanced."""
-        self._file.seek(0)
         descriptor = io.FileIO(self._file.fileno(), closefd=False)
         descriptor.seek(0)
         most = self._limits.max_line_length

@@ -5,7 +5,7 @@ from typing import IO, Any
 import numpy as np
 
 from rfselect.data.cells import Lexicon
-from rfselect.data.context import Context, library_failures
+from rfselect.data.context import Context, library_failures, require_extra
 from rfselect.data.dataset import Floats, Ints, number_label
 from rfselect.data.grid import Grid, check_size
 from rfselect.errors import InputError
@@ -14,7 +14,8 @@ from rfselect.errors import InputError
 def read_parquet(file: IO[bytes], context: Context) -> Grid:
     context.notes.format = "parquet"
     lexicon = Lexicon(context, context.options.decimal)
-    with library_failures("Parquet", "parquet"):
+    require_extra("parquet", "pyarrow")
+    with library_failures("Parquet"):
         import pyarrow as pa
         import pyarrow.parquet as pq
 
