@@ -119,8 +119,6 @@ def _scores(stored: bytes) -> str:
 
 @cache
 def _example() -> str:
-    import numpy as np
+    from rfselect.studies.library import simulate
 
-    from rfselect.studies.designs import study_1
-
-    return "".join(csv_chunks(study_1(np.random.default_rng(1), variables=1000).table()))
+    return "".join(csv_chunks(simulate(variables=1000).table()))

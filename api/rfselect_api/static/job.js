@@ -13,9 +13,9 @@ function progressText({ status, progress, seconds_remaining: seconds }) {
   return `${Math.floor(100 * progress)}% done${seconds ? `, about ${left} left` : ""}`;
 }
 
-/** The report runs no script. Its frame grows to fit, so that the page has one scroll bar. */
+/** The report's own policy lets it run no script. Its frame grows to fit, so that the page has one scroll bar. */
 function framed(report, signal) {
-  const frame = h("iframe", { title: "Report", sandbox: "allow-same-origin allow-downloads", src: URL.createObjectURL(report) });
+  const frame = h("iframe", { title: "Report", src: URL.createObjectURL(report) });
   const observer = new ResizeObserver(([{ target }]) =>
     requestAnimationFrame(() => (frame.style.height = `${target.offsetHeight + 1}px`)));
   frame.addEventListener("load", () => observer.observe(frame.contentDocument.documentElement));

@@ -40,7 +40,7 @@ export async function jobsView(_, signal) {
   const onsubmit = action(box, () => load());
   return [
     h("h1", {}, "Jobs"),
-    h("section", { class: "card" },
+    h("section", { class: "card jobs" },
       h("form", { class: "filters", onsubmit }, field("Reference", reference), field("Status", status), h("button", {}, "Find")),
       box,
       list),

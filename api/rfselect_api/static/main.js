@@ -24,6 +24,7 @@ function signInView(message) {
   return [
     h("h1", {}, "Which of your variables are really related to the outcome?"),
     h("form", { class: "card narrow", onsubmit },
+      h("input", { autocomplete: "username", value: "rfselect", hidden: true }), // for password managers
       field("Your key", key, "`rfselect serve` prints one. On a shared service, ask its administrator."),
       box,
       h("button", { class: "primary" }, "Sign in")),

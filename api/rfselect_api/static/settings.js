@@ -43,7 +43,7 @@ export function settings(columns, schemas) {
   const [method, alpha] = [menu(METHODS), number({ max: 1 })];
   // Each entry is the field's place in the job, its label, its control and its hint.
   const entries = [
-    ["kind", "Job", menu(KINDS), "The last two repeat the analysis many times."],
+    ["kind", "Job", menu(KINDS), "Stability and tuning take longer."],
     ["method.name", "Method", method],
     ["method.alpha", "Level (alpha)", alpha, "For calibrated, the false discovery rate: 0.05 by default."],
     ["strata", "Batches", columns.menu("None"), "Samples are compared only within a batch."],

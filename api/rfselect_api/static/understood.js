@@ -33,5 +33,5 @@ export function understood(dataset) {
       ...Object.fromEntries(dropped),
       "Read as": [dataset.format, dataset.orientation.replaceAll("_", " "), ...dialect].join("; "),
     }),
-    h("small", {}, "Not right? ", h("a", { href: "#" }, "Go back"), " to change the reading options or add a sample sheet."));
+    h("small", {}, "Not right? ", h("a", { href: `#again=${dataset.id}` }, "Go back"), " to change the reading options or add a sample sheet."));
 }

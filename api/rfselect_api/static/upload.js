@@ -4,9 +4,10 @@ import { call, fetchFile, openApi, send, upload, watch } from "./api.js";
 import { action, alertBox, button, count, field, fill, h, menu, moment, table, words } from "./dom.js";
 
 const NOT_READING_OPTIONS = ["file", "samples", "name", "reference", "metadata"];
-// Kept between views, so that a misread file can be read again without choosing it again.
+// What made the dataset `lastRead`, so that a misread file need not be chosen again.
 const files = new Map();
 const typed = new Map();
+let lastRead;
 
 function dropZone(name, label, hint) {
   const input = h("input", { type: "file", class: "unseen", "aria-label": label });
@@ -88,11 +89,13 @@ function earlierData({ items }) {
   return rows.length && h("section", { class: "card" }, h("h2", {}, "Or use recent data"), table(["Name", "Size", "Uploaded"], rows));
 }
 
-export async function uploadView(_, signal) {
+export async function uploadView(again, signal) {
+  if (again !== lastRead) for (const kept of [files, typed]) kept.clear();
   const [reading, datasets] = await Promise.all([readingOptions(), call("v1/datasets?limit=10", { signal })]);
   const [box, status] = [alertBox(), h("div", { class: "status", role: "status" })];
   const read = (makeForm) => action(box, async () => {
     const id = await ingest(await makeForm(), status);
+    lastRead = id;
     if (!signal.aborted) location.hash = `dataset=${id}`;
   });
   return [

@@ -3,6 +3,7 @@
 Panels are placed by hand, in inches: a layout engine would draw each plot twice.
 """
 
+import math
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ from functools import cache
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -19,6 +21,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
+from rfselect.data.dataset import Floats
 from rfselect.report.wording import shortened
 
 # Okabe and Ito's colours, which readers with any common colour-blindness can tell apart.
@@ -147,6 +150,22 @@ def compress_y(axes: Axes, linear_width: float, largest: float) -> None:
     axes.yaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_major_formatter(FuncFormatter(_tick))
     axes.set_ylabel(f"{axes.get_ylabel()}\n(compressed scale)")
+
+
+def compress_skewed_x(axes: Axes, values: Floats) -> None:
+    """Counts and abundances span powers of ten, and on a plain axis most of them would lie in one spot."""
+    positive = values[values > 0]
+    if len(positive) < 5 or (values < 0).any():
+        return
+    small, largest = np.quantile(positive, 0.1, method="lower"), positive.max()
+    if largest > 30 * small and largest > 20 * np.nanmedian(values):
+        powers = range(math.ceil(math.log10(small) + 0.3), math.floor(math.log10(largest)) + 1)
+        axes.set_xscale("asinh", linear_width=small)
+        axes.autoscale(axis="x")
+        ticks = [0, *(10.0**power for power in powers[:: math.ceil(len(powers) / 3)])]
+        axes.set_xticks(ticks, [_tick(tick, 0) for tick in ticks])
+        axes.xaxis.set_minor_locator(NullLocator())
+        axes.set_xlabel("(compressed scale)", fontsize=7, labelpad=1)
 
 
 def colour(index: int) -> str:

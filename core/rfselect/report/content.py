@@ -17,6 +17,11 @@ class Column(NamedTuple):
     brief: bool = True
     """Whether it is also shown where room is short: in a terminal or a notebook."""
 
+    @property
+    def style(self) -> str:
+        """Only long texts may wrap."""
+        return "number" if self.numeric else "long" if max(map(len, self.cells)) > 24 else "short"
+
 
 @dataclass
 class Table:

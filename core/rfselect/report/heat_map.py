@@ -26,7 +26,7 @@ def heat_map(result: Result) -> Chart:
     from scipy.cluster import hierarchy
 
     figures, positions = result.figures, mapped(result)
-    scores, outcome = _standardised(figures["shown_values"][positions]), figures["shown_outcome"]
+    scores, outcome = _normal_scores(figures["shown_values"][positions]), figures["shown_outcome"]
     filled = np.nan_to_num(scores)
     tree = hierarchy.dendrogram(hierarchy.linkage(filled, "average"), no_plot=True)
     blocks = [np.flatnonzero(outcome == code) for code in range(len(figures["classes"]))]
@@ -74,11 +74,16 @@ def heat_map(result: Result) -> Chart:
     return chart
 
 
-def _standardised(values: Floats) -> Floats:
-    known = np.ma.masked_invalid(values)
-    known = known / np.ma.abs(known).max(axis=1, keepdims=True)  # So that squares cannot overflow.
-    scores = (known - known.mean(axis=1, keepdims=True)) / known.std(axis=1, keepdims=True)
-    return np.where(np.isnan(values), np.nan, scores.filled(0))
+def _normal_scores(values: Floats) -> Floats:
+    """From each row's ranks, which are all that a tree sees. One outlier cannot wash out the colours."""
+    from scipy.special import ndtri
+
+    scores = np.full(values.shape, np.nan)
+    for row, own in zip(scores, values, strict=True):
+        known = ~np.isnan(own)
+        at, ties = np.unique(own[known], return_inverse=True, return_counts=True)[1:]
+        row[known] = ndtri((np.cumsum(ties) - ties / 2) / ties.sum())[at]
+    return scores
 
 
 def _bare(axes: Axes) -> Axes:
@@ -119,5 +124,6 @@ def _draw_gradient(axes: Axes, result: Result, outcome: Floats) -> None:
 def _draw_scale(axes: Axes, image: AxesImage) -> None:
     extent = (-_LIMIT, _LIMIT, 0, 1)
     axes.imshow(np.linspace(0, 1, 64)[None], image.cmap, aspect="auto", interpolation="none", extent=extent)
-    axes.set(xticks=[-2, -1, 0, 1, 2], yticks=[], frame_on=False)
-    axes.text(1.05, 0, "Standard deviations from the variable's mean", transform=axes.transAxes)
+    axes.set_xticks([-1.96, 0, 1.96], ["low", "median", "high"])
+    axes.set(yticks=[], frame_on=False)
+    axes.text(1.05, 0, "A sample's rank within the variable", transform=axes.transAxes)

@@ -50,13 +50,13 @@ def top_variables(result: Result) -> Chart:
     classes = np.sort(np.argsort(-figures["class_sizes"], kind="stable")[:MOST_CLASSES]).tolist()
     labels = [fitted(str(figures["classes"][code]), 1.8) for code in classes]
     height = max(1.1, 0.24 * len(classes)) if classes else 1.45
-    left, gap, below = (canvas.widest(labels) + 0.2, 0.3, 0.4) if classes else (0.75, 0.6, 0.6)
+    left, gap, below = (canvas.widest(labels) + 0.2, 0.3, 0.45) if classes else (0.75, 0.6, 0.6)
     width = (WIDTH - left - 0.25 - gap * (_ACROSS - 1)) / _ACROSS
     chart = Chart(math.ceil(len(variables) / _ACROSS) * (0.3 + height + below))
     for at, variable in enumerate(variables):
         down, across = divmod(at, _ACROSS)
         axes = chart.panel(left + across * (width + gap), 0.3 + down * (0.3 + height + below), width, height)
-        axes.text(0, 1.05, fitted(variable.name, width), transform=axes.transAxes, weight="bold")
+        axes.text(0, 1.05, fitted(variable.name, width - 0.1), transform=axes.transAxes, weight="bold")
         if classes:
             members = [figures["shown_outcome"] == code for code in classes]
             (_shares if variable.levels else _strips)(axes, variable, members)
@@ -90,6 +90,7 @@ def _strips(axes: Axes, variable: _Variable, members: list[Flags]) -> None:
         if len(values):
             axes.plot(values, row + _jitter(len(values)), "o", color=colour(row), alpha=0.65)
             axes.plot([np.median(values)] * 2, [row - 0.4, row + 0.4], color=INK)
+    canvas.compress_skewed_x(axes, variable.values)
 
 
 def _shares(axes: Axes, variable: _Variable, members: list[Flags]) -> None:
@@ -108,6 +109,7 @@ def _shares(axes: Axes, variable: _Variable, members: list[Flags]) -> None:
 def _scatter(axes: Axes, variable: _Variable, outcome: Floats, width: float) -> None:
     if not variable.levels:
         axes.plot(variable.values, outcome, "o", color=BLUE, alpha=0.6)
+        canvas.compress_skewed_x(axes, variable.values)
         return
     groups = variable.groups()
     for at, (_, own) in enumerate(groups):

@@ -17,6 +17,7 @@ from rfselect.report.stability import OFTEN, error_measure
 from rfselect.result import Result
 
 MOST_SETTINGS, MOST_FREQUENCIES = 40, 30
+_MOST_DOTS = 2000
 _MARKERS = "osD^vPX"
 _ACROSS, _PANEL_HEIGHT, _ROW_HEIGHT = 3, 1.6, 2.4
 
@@ -117,14 +118,22 @@ def importances(result: Result) -> Chart:
 
 
 def frequency(result: Result) -> Chart:
-    table = result.table
-    rows = np.lexsort((table["rank"], -table["frequency"]))[:MOST_FREQUENCIES]
+    """Named bars, or dots by rank where the selected variables are too many to name."""
+    table, label = result.table, "Subsamples in which it was selected"
+    rows = np.lexsort((table["rank"], -table["frequency"]))
     rows = rows[(table["frequency"][rows] > 0) | table["selected"][rows]]
-    chart, axes = canvas.named_rows(table["name"][rows].tolist(), "Subsamples in which it was selected")
+    named = len(result.selected) <= MOST_FREQUENCIES
+    rows = rows[:MOST_FREQUENCIES] if named else rows[:: math.ceil(len(rows) / _MOST_DOTS)]
     colours = np.where(table["selected"][rows], BLUE, GREY).tolist()
-    axes.barh(range(len(rows)), table["frequency"][rows], 0.7, color=colours)
-    axes.axvline(OFTEN, color=INK, linewidth=1, linestyle=":")
-    axes.set_xticks(np.linspace(0, 1, 5), ["0%", "25%", "50%", "75%", "100%"])
+    if named:
+        chart, axes = canvas.named_rows(table["name"][rows].tolist(), label)
+        axes.barh(range(len(rows)), table["frequency"][rows], 0.7, color=colours)
+    else:
+        chart, axes = canvas.wide_panel("Rank on all samples", label)
+        axes.scatter(table["rank"][rows], table["frequency"][rows], 20, colours, linewidths=0, alpha=0.7)
+        canvas.log_x(axes, table["rank"][rows].max())
+    (axes.axvline if named else axes.axhline)(OFTEN, color=INK, linewidth=1, linestyle=":")
+    (axes.xaxis if named else axes.yaxis).set_ticks(np.linspace(0, 1, 5), ["0%", "25%", "50%", "75%", "100%"])
     shades = {"Selected on all samples": BLUE, "Not selected on all samples": GREY}
     chart.key({name: Patch(color=own) for name, own in shades.items() if own in colours}, 0.8)
     return chart

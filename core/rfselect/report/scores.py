@@ -132,8 +132,7 @@ def tuning_sentences(result: Result) -> list[str]:
         f"Of {counted(len(result.scores), 'setting')} we sought the most sensitive whose false "
         f"discovery rate was within {summary['target_fdr']:g}, keeping the default unless the gain was "
         "beyond simulation noise.",
-        "The choice was "
-        f"{summary['setting']}{', although no setting held that rate' * (not summary['fdr_holds'])}.",
+        f"We chose {_chosen(result)}{', although no setting held that rate' * (not summary['fdr_holds'])}.",
     ]
 
 
@@ -145,8 +144,8 @@ def study_sentences(result: Result) -> list[str]:
         f"{summary['samples']:,} samples and {counted(summary['n_variables'], 'variable')} following "
         f"{_DESIGNS[summary['design']]}.",
         f"On each, we used {joined(list(series(result)))} with random forests (Breiman 2001){varied}.",
-        "Scores are means over the replicates. A replicate in which nothing was selected counts as "
-        "having no false discovery.",
+        "Scores are means over the replicates.",
+        *["A replicate in which nothing was selected counts as having no false discovery."] * selects(result),
     ]
 
 

@@ -167,7 +167,7 @@ def _variables(result: Result) -> Table:
         Column("Variable", list(map(shortened, table["name"])), numeric=False),
         Column("Selected", [words[decision] for decision in table["decision"]], numeric=False),
         Column("Importance", list(map(number, table["importance"]))),
-        Column("p", probability("p_value"), brief=not adjusted),
+        Column("p", [] if adjusted and "frequency" in table else probability("p_value"), brief=not adjusted),
         Column("q", probability("q_value") if adjusted else []),
         Column("Hits", whole("hits")),
         Column("Frequency", [f"{share:.0%}" for share in table.get("frequency", [])]),
@@ -186,7 +186,7 @@ def _directions(result: Result, table: dict[str, list[Any]]) -> list[str]:
     if "marks" in table:
         words = {"up": "higher in", "down": "lower in"}
         pairs = zip(table["direction"], table["marks"], strict=True)
-        return [f"{words[way]} {shortened(label, 60)}" if way else "" for way, label in pairs]
+        return [f"{words[way]} {quoted(shortened(label, 60))}" if way else "" for way, label in pairs]
     what = "risk" if result.run.spec["task"] == "survival" else "outcome"
     return [
         {"up": f"rises with {what}", "down": f"falls with {what}"}.get(way, "") for way in table["direction"]
