@@ -43,6 +43,13 @@ TABLE = X.assign(y=Y)
         (X, Y, {"forest": {"mtry": 2, "mtry_prop": 0.5}}, "invalid_spec", "not both"),
         (X, Y, {"forest": {"tres": 5}}, "invalid_spec", "forest.tres"),
         (X, Y, {"forest": {"min_node_size": 40}}, "no_splits", "min_node_size"),
+        (
+            X,
+            Y,
+            {"method": {"name": "calibrated", "forests": 10**5}, "forest": {"trees": 10**7}},
+            "job_too_long",
+            "days",
+        ),
         (X, Y, {"seed": -1}, "invalid_spec", "seed"),
         (X, Y, {"threads": 0}, "invalid_spec", "threads"),
         (X, Y, {"method": {"name": "calibrated", "forests": 5}}, "too_few_forests", "20 forests"),

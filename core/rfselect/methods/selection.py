@@ -12,7 +12,7 @@ from rfselect.forest.request import Request
 from rfselect.forest.settings import mtry_for
 from rfselect.methods import signal
 from rfselect.methods.findings import Findings
-from rfselect.methods.workload import Workload
+from rfselect.methods.workload import Workload, check_duration
 from rfselect.parts import Control, Estimate, Plan, Stage
 from rfselect.problem.problem import Problem
 from rfselect.provenance import describe_run
@@ -59,6 +59,7 @@ class Selection(Plan, Generic[Options]):
             + 1000 * problem.n
             + self.kept_bytes(),
         )
+        check_duration(self.estimate.seconds)
 
     @classmethod
     def with_own_defaults(cls, problem: Problem, spec: Analysis) -> Analysis:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from rfselect.arrays import Arrays
+from rfselect.errors import LimitError
 from rfselect.forest.request import Request, add_sums
 from rfselect.parts import PART_SECONDS, Control
 from rfselect.problem.problem import Problem
@@ -13,8 +14,17 @@ from rfselect.spec import Forest
 if TYPE_CHECKING:
     from rfselect.forest.engine import Engine
 
+_MOST_DAYS = 7
 _MOST_PART_NUMBERS = 4_000_000
 """Keeps what a part stores to tens of megabytes."""
+
+
+def check_duration(seconds: float) -> None:
+    if seconds > _MOST_DAYS * 86_400:
+        raise LimitError(
+            f"This analysis would take over {_MOST_DAYS} days of one core. Ask for fewer trees.",
+            "job_too_long",
+        )
 
 
 class _Piece(NamedTuple):
@@ -35,6 +45,7 @@ class Workload:
             if shape not in costs:
                 costs[shape] = request.seconds(forest, problem)
             self.seconds += costs[shape]
+            check_duration(self.seconds)
             size = math.ceil(request.trees / math.ceil(costs[shape] / PART_SECONDS))
             for start in range(0, request.trees, size):
                 trees = range(start, min(start + size, request.trees))

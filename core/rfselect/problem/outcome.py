@@ -11,6 +11,7 @@ from rfselect.data.description import label_key
 from rfselect.errors import InputError, Notice, listing
 from rfselect.spec import Analysis, Survival, Task
 
+MOST_CLASSES = 1000
 _MOST_AMBIGUOUS_VALUES = 10
 _LARGEST_OUTCOME = 1e50
 _PLAIN_EVENT_CODES = ({"0", "1"}, {"false", "true"})
@@ -98,7 +99,7 @@ def check_outcome(outcome: Outcome, warnings: list[Notice]) -> None:
         raise InputError(
             f"No sample of class {listing(empty)} remains. Leave it out with classes.", "empty_class"
         )
-    if 2 * len(sizes) > len(outcome.y):
+    if len(sizes) > min(len(outcome.y) / 2, MOST_CLASSES):
         raise InputError(
             f"The outcome has {len(sizes):,} classes in {len(outcome.y):,} samples "
             f"({listing(outcome.classes)}), so it looks like an id or a measurement. Choose another column, "
