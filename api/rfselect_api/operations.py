@@ -52,7 +52,7 @@ async def readiness(response: Response, service: Service) -> Readiness:
 
 async def _workers(service: Context) -> int | None:
     try:
-        return len(await asyncio.wait_for(service.read(overview.live_slots), DATABASE_PATIENCE_SECONDS))
+        return len(await asyncio.wait_for(service.read(overview.live_workers), DATABASE_PATIENCE_SECONDS))
     except (Unavailable, TimeoutError):
         return None
 

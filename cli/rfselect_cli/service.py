@@ -70,6 +70,9 @@ def api(host: Host = "127.0.0.1", port: Port = 8000) -> None:
 def worker(
     slots: Annotated[int | None, typer.Option(min=1, help="Parts computed at once (RFSELECT_SLOTS).")] = None,
     threads: Annotated[int | None, typer.Option(min=1, help="Threads per slot (RFSELECT_THREADS).")] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Run nothing: exit with 0 if a worker on this host is alive.")
+    ] = False,
 ) -> None:
     """Run a worker alone. On SIGTERM it hands its work back and stops."""
     for name, value in (("RFSELECT_SLOTS", slots), ("RFSELECT_THREADS", threads)):
@@ -77,6 +80,8 @@ def worker(
             os.environ[name] = str(value)
     with reported_failures():
         settings = prepared_settings()
+    if check:
+        raise typer.Exit(0 if _host_has_worker(settings) else 1)
     from rfselect_worker.supervisor import running_worker
 
     _exit_on_signals()
@@ -91,6 +96,14 @@ def migrate() -> None:
     with reported_failures():
         prepared_settings(migrate=True)
     typer.echo("The database is up to date.")
+
+
+def _host_has_worker(settings: "Settings") -> bool:
+    from rfselect_store.database import connect
+    from rfselect_store.overview import live_workers
+
+    workers = connect(settings).read(live_workers)
+    return any(worker.id.startswith(f"{socket.gethostname()}:") for worker in workers)
 
 
 def _exit_on_signals() -> None:

@@ -27,9 +27,8 @@ class Queue(BaseModel):
     backlogs: list[Backlog]
 
 
-def live_slots(session: Session) -> list[int]:
-    """How many slots each live worker has."""
-    return list(session.scalars(select(WorkerRecord.slots).where(WorkerRecord.alive_until >= now())))
+def live_workers(session: Session) -> list[WorkerRecord]:
+    return list(session.scalars(select(WorkerRecord).where(WorkerRecord.alive_until >= now())))
 
 
 def queue(session: Session) -> Queue:
@@ -44,7 +43,7 @@ def queue(session: Session) -> Queue:
         .group_by(Job.user, Job.project)
         .order_by(Job.user, Job.project)
     )
-    slots = live_slots(session)
+    slots = [worker.slots for worker in live_workers(session)]
     return Queue(
         workers=len(slots),
         slots=sum(slots),

@@ -1,7 +1,7 @@
 """Puts right whatever a crash or a lost message left undone. It needs neither the broker nor a free slot."""
 
 import logging
-import time
+from time import time
 
 from rfselect_store import datasets, leases, recovery
 from rfselect_store.broker import Doorbell
@@ -25,7 +25,7 @@ class Sweeper:
     def sweep(self, ready: bool) -> None:
         lease_seconds = self._settings.lease_seconds
         current = self._database.read(recovery.current_leases)
-        moment = time.time()
+        moment = time()
         if moment - self._last_contact > lease_seconds / 2:
             # Nobody could renew a lease while the database was away, or the machine asleep.
             self._trusts_expiry_from = moment + lease_seconds

@@ -1,0 +1,44 @@
+import pytest
+
+from tests.service.receiver import Receiver
+from tests.service.servers import Deployment, serve
+
+
+@pytest.fixture(scope="session")
+def receiver():
+    with Receiver() as receiver:
+        yield receiver
+
+
+@pytest.fixture(scope="session")
+def embedded(tmp_path_factory, receiver):
+    """`rfselect serve`. Tests share it, each in a project of its own."""
+    with serve(
+        tmp_path_factory.mktemp("embedded"), slots=2, threads=2, callback_hosts=receiver.host
+    ) as service:
+        yield service
+
+
+@pytest.fixture(scope="session")
+def deployment(tmp_path_factory, receiver):
+    """Postgres, Redis, an API and one worker with one slot. A test that breaks a piece mends it again."""
+    folder = tmp_path_factory.mktemp("deployment")
+    with Deployment(folder, slots=1, threads=1, callback_hosts=receiver.host) as deployment:
+        yield deployment
+
+
+@pytest.fixture(params=["embedded", "postgres"])
+def service(request):
+    return (
+        request.getfixturevalue("embedded")
+        if request.param == "embedded"
+        else request.getfixturevalue("deployment").api
+    )
+
+
+@pytest.fixture
+def client(service):
+    client = service.client()
+    yield client
+    for job in client.items("/v1/jobs"):
+        client.post(f"/v1/jobs/{job['id']}/cancel")

@@ -1,0 +1,57 @@
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.service.client import Client
+
+CHECKS = [
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_headers_conformance",
+    "response_schema_conformance",
+    "ignored_auth",
+]
+
+
+def test_the_examples_work(embedded):
+    client = embedded.client()
+    document = client.ok("GET", "/openapi.json")
+    schemas = document["components"]["schemas"]
+    assert client.ok("POST", "/v1/datasets", json=schemas["JsonTable"]["examples"][0])["n_samples"] == 4
+    assert embedded.admin.ok("POST", "/v1/keys", json=schemas["KeyRequest"]["examples"][0])["project"]
+    dataset_id = client.upload()
+    for example in document["paths"]["/v1/jobs"]["post"]["requestBody"]["content"]["application/json"][
+        "examples"
+    ].values():
+        assert client.ok("POST", "/v1/jobs/check", json=example["value"] | {"dataset_id": dataset_id})["spec"]
+
+
+def test_schemathesis_finds_no_server_error_and_no_departure_from_the_schema(deployment, tmp_path):
+    """On Postgres, the stricter database. The allow-list keeps generated callback addresses unused."""
+    api = deployment.api
+    key = api.admin.ok("POST", "/v1/keys", json={"user": "schemathesis", "admin": True})
+    client = Client(api.url, key["key"])
+    dataset_id = client.upload()
+    job_id = client.submit(dataset_id)
+    client.result(job_id)
+    # Real ids take the generated queries past the 404s. Deletions get generated ones, which spares these.
+    (tmp_path / "schemathesis.toml").write_text(
+        '[[operations]]\ninclude-method = ["GET", "POST"]\n'
+        f'parameters = {{ "path.job_id" = "{job_id}", "path.dataset_id" = "{dataset_id}" }}\n'
+    )
+    command = [
+        *[Path(sys.executable).with_name("schemathesis"), "run", f"{api.url}/openapi.json"],
+        *["--header", f"Authorization: Bearer {client.secret}", "--checks", ",".join(CHECKS)],
+        *["--phases", "examples,fuzzing", "--max-examples", "10", "--seed", "1", "--no-color"],
+        *["--suppress-health-check", "all", "--request-timeout", "120"],
+    ]
+    try:
+        finished = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    finally:
+        for job in client.items("/v1/jobs"):
+            client.delete(f"/v1/jobs/{job['id']}")
+        for other in api.admin.items("/v1/keys"):
+            if other["admin"] and other["id"] != "key_admin":
+                api.admin.delete(f"/v1/keys/{other['id']}")
+    assert finished.returncode == 0, finished.stdout

@@ -1,0 +1,191 @@
+"""The queue's rules, straight on both databases."""
+
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from sqlalchemy import func, select, update
+
+from rfselect.data.dataset import Column, Dataset
+from rfselect.errors import InputError, Notice
+from rfselect.parts import Stage
+from rfselect_store import datasets, jobs, keys, leases, matrices, overview, recovery, schema
+from rfselect_store.clock import now
+from rfselect_store.database import connect
+from rfselect_store.leases import Holder, LeaseLost
+from rfselect_store.models import ADVANCE, OPEN, Base, Chunk, DatasetRecord, Part
+from rfselect_store.projects import Origin
+from rfselect_store.settings import Settings
+from rfselect_worker.sweeper import Sweeper
+
+HOLDER = Holder("worker", 1, 600)
+
+
+class Store:
+    def __init__(self, settings):
+        self.settings, self.database = settings, connect(settings)
+        self.read, self.write = self.database.read, self.database.write
+
+    def origin(self, user):
+        key = self.write(keys.create, keys.KeyRequest(user=user, project="lab"))
+        return Origin("lab", user, None, None, None, ""), key.id
+
+    def submit(self, user="ada", seconds=1):
+        estimate = {"seconds": seconds, "memory_bytes": 1}
+        checked = jobs.CheckedJob(spec={"kind": "study"}, warnings=[], estimate=estimate)
+        return self.write(jobs.submit, *self.origin(user), None, None, checked, self.settings)[0].id
+
+    def claim(self):
+        return self.write(leases.claim, HOLDER)
+
+    def job(self, job_id):
+        return self.read(jobs.get, "lab", job_id)
+
+    def count(self, table):
+        return self.read(lambda session: session.scalar(select(func.count()).select_from(table)))
+
+    def change(self, table, **values):
+        self.write(lambda session: session.execute(update(table).values(values)))
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def store(request, tmp_path):
+    url = (
+        request.getfixturevalue("deployment").postgres.new_database() if request.param == "postgres" else None
+    )
+    store = Store(Settings(data_dir=tmp_path, database_url=url, broker_url=None))
+    with pytest.raises(InputError, match="rfselect migrate"):
+        schema.prepare(store.database, migrate=False)
+    schema.prepare(store.database, migrate=True)
+    yield store
+    store.database.engine.dispose()
+
+
+def test_migrations_equal_the_models(store):
+    assert schema.is_current(store.database)
+    with store.database.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+
+
+def test_users_take_turns_and_their_own_quick_jobs_go_first(store):
+    study = store.submit("ada", seconds=50_000)
+    many = [store.submit("ada") for _ in range(3)]
+    few = [store.submit("bob") for _ in range(2)]
+    order = []
+    while claim := store.claim():
+        order.append(claim.job_id)
+        store.write(leases.succeed, claim, "{}", b"")
+    assert order == [many[0], few[0], many[1], few[1], many[2], study]
+
+
+def test_a_free_slot_goes_to_the_user_who_holds_fewest(store):
+    for user in ("ada", "ada", "bob", "bob"):
+        store.submit(user)
+    _, quick = store.claim(), store.claim()
+    store.write(leases.succeed, quick, "{}", b"")
+    assert store.job(store.claim().job_id).user == "bob"
+
+
+def test_concurrent_slots_share_out_a_stage_and_one_combines_it(store):
+    job_id = store.submit()
+    store.write(leases.begin_stage, store.claim(), Stage(30, progress=(0.2, 0.8)), None)
+
+    def work(_):
+        handed = []
+        while claim := store.claim():
+            handed.append(store.write(leases.finish_part, claim, bytes([claim.position]), HOLDER))
+        return handed
+
+    with ThreadPoolExecutor(4) as pool:
+        handed = list(itertools.chain(*pool.map(work, range(4))))
+    (combining,) = filter(None, handed)
+    assert (len(handed), combining.position) == (30, ADVANCE)
+    outputs = [store.read(leases.output, part) for part in store.read(leases.finished_parts, combining)]
+    assert b"".join(outputs) == bytes(range(30))
+    assert store.job(job_id).progress == pytest.approx(0.8)
+
+
+def test_a_former_holder_can_write_nothing(store):
+    job_id = store.submit()
+    stale = store.write(leases.begin_stage, store.claim(), Stage(1), HOLDER)
+    store.write(recovery.take_back, stale, 5)
+    fresh = store.claim()
+    assert not store.write(leases.renew, stale, HOLDER, 0.5)
+    for change, *arguments in (
+        (leases.finish_part, b"", HOLDER),
+        (leases.begin_stage, Stage(1), None),
+        (leases.succeed, "{}", b""),
+        (leases.fail, Notice(code="late", detail="")),
+    ):
+        with pytest.raises(LeaseLost):
+            store.write(change, stale, *arguments)
+    store.write(leases.succeed, fresh, "{}", b"result")
+    assert store.write(jobs.cancel, "lab", job_id).status == "succeeded"
+    assert store.read(overview.stored_bytes) > 0
+    store.write(jobs.remove, "lab", job_id)
+    assert store.read(overview.stored_bytes) == store.count(Part) == 0
+
+
+def test_parts_of_another_version_are_never_combined(store):
+    job_id = store.submit()
+    first = store.write(leases.begin_stage, store.claim(), Stage(2), HOLDER)
+    store.write(leases.finish_part, first, b"old", HOLDER)
+    store.change(Part, version="0.0.1")
+    assert store.claim() is None
+    assert store.read(recovery.stranded_jobs) == [job_id]
+    store.write(recovery.restart, job_id)
+    assert (store.claim().position, store.count(Part), store.job(job_id).progress) == (OPEN, 1, 0)
+
+
+def test_the_sweeper_waits_a_lease_period_after_an_outage(store, monkeypatch):
+    store.submit()
+    store.claim()
+    dataset_id, _ = store.write(datasets.begin, store.origin("ada")[0], None, store.settings)
+    matrices.save(store.database, dataset_id, Dataset(["a"], np.zeros((2, 1))))
+    for table in (Part, DatasetRecord):
+        store.change(table, lease_expires_at=now(-1))
+    sweeper = Sweeper(store.settings, "another worker")
+
+    def sweep_at(*seconds):
+        for second in seconds:
+            with monkeypatch.context() as patch:
+                patch.setattr("rfselect_worker.sweeper.time", lambda second=second: 1000 + second)
+                sweeper.sweep(ready=False)
+        return len(store.read(recovery.current_leases)), store.count(DatasetRecord), bool(store.count(Chunk))
+
+    assert sweep_at(0, 9, 18, 60, 69, 78) == (1, 1, True)
+    assert sweep_at(87) == (0, 0, False)
+
+
+def test_a_new_administrators_key_replaces_the_old(store):
+    for secret in ("old", "new", "new"):
+        store.write(keys.set_first_administrator, secret)
+    assert store.read(keys.authenticate, "old") is None
+    assert store.read(keys.authenticate, "new").admin
+
+
+@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    values=arrays(float, array_shapes(min_dims=2, max_dims=2, max_side=9)),
+    label=st.text(),
+    layout=st.sampled_from("CFS"),
+)
+def test_a_dataset_comes_back_exactly(store, monkeypatch, values, label, layout):
+    monkeypatch.setattr(matrices, "_CELLS_PER_CHUNK", 7)
+    values = values[::-1] if layout == "S" else np.asarray(values, order=layout)
+    names = [f"{label}{number}" for number in range(values.shape[1])]
+    annotations = {"note": Column(np.zeros(len(values)), [label])} if label else {}
+    dataset = Dataset(
+        names, values, {names[0]: [label]}, annotations, [f"s{row}" for row in range(len(values))]
+    )
+    dataset_id, _ = store.write(datasets.begin, store.origin("ada")[0], None, store.settings)
+    matrices.save(store.database, dataset_id, dataset)
+    store.write(datasets.finish, dataset_id, {"sha256": dataset.sha256}, store.settings)
+    loaded = matrices.load(store.database, dataset_id, cache_bytes=0)
+    assert (loaded.names, loaded.values.tobytes(), loaded.sha256) == (names, values.tobytes(), dataset.sha256)
