@@ -115,7 +115,7 @@ GROUPS = {
     "cforest": [
         Cell("cforest-reading", reading_skills, permutation(500, kind="cforest", mtry=2), times(10, PARTY)),
         Cell("cforest-arabidopsis", arabidopsis, permutation(100, kind="cforest"), times(10, PARTY)),
-        Cell("cforest-golub", partial(public, "golub"), permutation(500, kind="cforest"), times(10, PARTY)),
+        Cell("cforest-golub", partial(public, "golub"), permutation(200, kind="cforest"), times(10, PARTY)),
         Cell(
             "conditional-reading", reading_skills, conditional(500, kind="cforest", mtry=2), times(100, PARTY)
         ),
@@ -142,7 +142,7 @@ GROUPS = {
         Cell("boruta-impurity", first_study, impurity(500, "boruta"), times(5, Rival("bankai-boruta"))),
         Cell(
             "boruta-scaled",
-            first_study,
+            partial(simulated, 100, 500),
             Job(500, "boruta", "scaled_permutation"),
             times(2, Rival("boruta-fru")),
         ),
