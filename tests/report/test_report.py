@@ -41,6 +41,10 @@ def svg_texts(result, name):
     return [element.text for element in root.findall(".//{*}text")]
 
 
+def normal_scores(values):
+    return stats.norm.ppf((stats.rankdata(values) - 0.5) / len(values))
+
+
 def level_of(chart, label):
     """The height of the line that the legend gives this label."""
     assert label in [text.get_text() for text in chart.legends[0].texts]
@@ -136,16 +140,20 @@ def test_each_task_shows_categories_gaps_and_extreme_values(task):
     result = select(table, y)
     assert {"huge", NAMES[1]} <= set(result.selected)
     assert {"site", "$左$"} <= set(svg_texts(select(table, y, method="ranking"), "top_variables"))
-    cells = result.plot("heat_map").axes[0].images[0].get_array()
+    axes = result.plot("heat_map").axes[0]
+    cells = axes.images[0].get_array()
     assert cells.mask.sum() == table.iloc[:, 0].isna().sum()
-    assert np.allclose(cells.std(axis=1), 1, atol=0.05)
+    for label, row in zip(axes.texts, cells, strict=True):
+        assert np.allclose(
+            np.sort(row.compressed()), np.sort(normal_scores(table[label.get_text()].dropna()))
+        )
     assert Parsed(result.report()).ids("figure") == result.plots
 
 
 def test_the_heat_map_labels_its_own_rows_and_keeps_classes_together(result):
     axes, table = result.plot("heat_map").axes[0], frame()
     for label, row in zip(axes.texts, axes.images[0].get_array(), strict=True):
-        scores = stats.norm.ppf((stats.rankdata(table[label.get_text()]) - 0.5) / len(table))
+        scores = normal_scores(table[label.get_text()])
         for name, own in zip(result.figures["classes"], np.split(row, 2), strict=True):
             assert np.allclose(np.sort(own), np.sort(scores[table[OUTCOME] == name]))
 

@@ -61,6 +61,12 @@ def csv_file(name, text):
     return {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
 
 
+def drop(page, label, name, text):
+    dragged = page.evaluate_handle("new DataTransfer()")
+    dragged.evaluate("(dragged, [name, text]) => dragged.items.add(new File([text], name))", [name, text])
+    page.get_by_text(label, exact=True).dispatch_event("drop", {"dataTransfer": dragged})
+
+
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
@@ -89,11 +95,16 @@ def test_from_sign_in_through_a_bad_file_and_a_good_one_to_the_report(service, b
 
         sheet = table.pop(OUTCOME).to_csv()
         page.get_by_label("Data file", exact=True).set_input_files(csv_file("<b>数据.csv", table.to_csv()))
-        page.get_by_label("Sample sheet", exact=True).set_input_files(csv_file("sheet.csv", sheet))
+        drop(page, "Sample sheet", "sheet.csv", sheet)
         press(page, "Read the data")
         expect(page.get_by_role("heading", level=1)).to_have_text("<b>数据.csv")
         for text in ("60 samples and 60 variables", "60 samples matched", *NAMES):
             expect(page.locator("section")).to_contain_text(text)
+        page.get_by_role("link", name="Go back").click()
+        expect(page.get_by_text("sheet.csv")).to_be_visible()
+        page.get_by_role("link", name="New analysis").click()
+        expect(page.get_by_text("sheet.csv")).to_be_hidden()
+        page.get_by_role("link", name="<b>数据.csv").click()
         page.get_by_label("Outcome").select_option(OUTCOME)
         for name in CLASSES:
             expect(page.get_by_label(name)).to_be_checked()
@@ -203,9 +214,16 @@ def test_a_job_serves_its_report_and_each_plot_under_a_strict_policy(service):
     assert code(service.client().get(f"/v1/jobs/{job}/report"))[0] == 404
     assert code(client.get("/static/page.py"))[0] == 404
 
-    tuning = client.submit(dataset, QUICK, kind="tuning", replicates=2)
-    settings = [row["setting"] for row in client.result(tuning)["scores"]]
-    assert (
-        pd.read_csv(io.BytesIO(client.get(f"/v1/jobs/{tuning}/scores.csv").content))["setting"].tolist()
-        == settings
-    )
+
+def test_a_tuning_offers_its_scores_and_runs_what_it_recommends(service, browser):
+    client = service.client()
+    tuning = client.submit(client.upload(), QUICK, kind="tuning", replicates=2)
+    result = client.result(tuning)
+    with visit(browser, f"{service.url}/#key={client.secret}") as page:
+        page.get_by_role("link", name="Jobs").click()
+        page.get_by_role("link", name="Tuning: class").click()
+        scores = pd.read_csv(io.BytesIO(downloaded(page, page.get_by_text("Download the table"))))
+        press(page, "Run the recommended analysis")
+        expect(page.get_by_role("heading", level=1)).to_have_text("Selection: class")
+    assert scores["setting"].tolist() == [row["setting"] for row in result["scores"]]
+    assert client.items("/v1/jobs")[0]["spec"] == result["recommended"]

@@ -61,11 +61,11 @@ _STYLE_LOCK = threading.RLock()
 
 
 @contextmanager
-def house_style() -> Iterator[None]:
+def house_style(needs_glyphs: bool = False) -> Iterator[None]:
     """Matplotlib's settings are global, so one thread draws at a time."""
     with _STYLE_LOCK, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        # An SVG keeps text as text, so a glyph that this machine lacks is not lost there.
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        if not needs_glyphs:  # An SVG keeps text as text, for the reader's fonts to draw.
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield
 
 
@@ -96,7 +96,7 @@ class Chart(Figure):
                 text.set_fontfamily(list(dict.fromkeys([_FONT, *families])))
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
-        with house_style():
+        with house_style(needs_glyphs=kwargs.get("format") != "svg"):
             super().savefig(*args, **kwargs)
 
     def _repr_svg_(self) -> str:

@@ -42,5 +42,16 @@ def to_svg(chart: "Chart", prefix: str = "") -> str:
             attributes["xml:space"] = "preserve"
         else:
             element.text = None
+    for group in root.iter("g"):
+        _share_marker_style(group)
     root.attrib |= {"xmlns": _SVG, "xmlns:xlink": _XLINK, "font-family": _FONTS, "stroke-linejoin": "round"}
     return ElementTree.tostring(root, encoding="unicode")
+
+
+def _share_marker_style(group: ElementTree.Element) -> None:
+    """Thousands of dots need not each repeat their colour."""
+    if len(group) > 1 and all(child.tag == "use" for child in group):
+        for name in ("fill", "fill-opacity"):
+            if len({child.get(name) for child in group}) == 1 and name in group[0].attrib:
+                for child in group:
+                    group.set(name, child.attrib.pop(name))

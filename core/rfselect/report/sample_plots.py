@@ -2,7 +2,7 @@
 
 import json
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -53,10 +53,12 @@ def top_variables(result: Result) -> Chart:
     left, gap, below = (canvas.widest(labels) + 0.2, 0.3, 0.45) if classes else (0.75, 0.6, 0.6)
     width = (WIDTH - left - 0.25 - gap * (_ACROSS - 1)) / _ACROSS
     chart = Chart(math.ceil(len(variables) / _ACROSS) * (0.3 + height + below))
+    roomy = canvas.widest([fitted(variable.name, WIDTH) for variable in variables]) < 0.9 * width
+    title: dict[str, Any] = {"weight": "bold"} if roomy else {"size": 7}
     for at, variable in enumerate(variables):
         down, across = divmod(at, _ACROSS)
         axes = chart.panel(left + across * (width + gap), 0.3 + down * (0.3 + height + below), width, height)
-        axes.text(0, 1.05, fitted(variable.name, width - 0.1), transform=axes.transAxes, weight="bold")
+        axes.text(0, 1.05, fitted(variable.name, 1.3 * width), transform=axes.transAxes, **title)
         if classes:
             members = [figures["shown_outcome"] == code for code in classes]
             (_shares if variable.levels else _strips)(axes, variable, members)
