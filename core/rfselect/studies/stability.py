@@ -13,7 +13,7 @@ from rfselect.data.dataset import Dataset, Flags, Floats, Ints
 from rfselect.errors import InputError, Notice
 from rfselect.forest.request import Request
 from rfselect.methods.defaults import filled_forest
-from rfselect.methods.planning import plan_selection
+from rfselect.methods.planning import plan_on, plan_selection
 from rfselect.parts import Control, Estimate, Stage, run_plan
 from rfselect.provenance import describe_run
 from rfselect.result import Document, Result
@@ -119,7 +119,7 @@ class StabilityPlan(Trials[Flags]):
     def run_part(self, state: Arrays, index: int, control: Control) -> Arrays:
         if index < self.first_stage().parts - 1:
             return super().run_part(state, index, control)
-        whole = run_plan(plan_selection(self.problem.dataset, self.analysis), control)
+        whole = run_plan(plan_on(self.problem, self.analysis), control)
         return {"result": np.frombuffer(whole.to_bytes(), np.uint8)}
 
     def advance(self, state: Arrays, outputs: Iterable[Arrays], control: Control) -> Result:

@@ -9,9 +9,10 @@ from numpy.random import Generator
 from rfselect.arrays import Arrays
 from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError, LimitError, Notice, listing
-from rfselect.methods.planning import drawn_seed, plan_selection
+from rfselect.methods.planning import drawn_seed, plan_on
 from rfselect.methods.rules import importances_for
 from rfselect.parts import Control, Estimate, Stage
+from rfselect.problem.problem import make_problem
 from rfselect.provenance import describe_run
 from rfselect.result import Document, Result
 from rfselect.spec import Analysis, Forest, Importance, MethodOptions
@@ -67,6 +68,7 @@ class StudyPlan(Trials[Simulation]):
             )
         arms: list[Arm] = []
         skipped = set()
+        problem = make_problem(self.example.dataset, Analysis(outcome=self.example.outcome))
         for method in methods:
             asked = self._baseline(method)
             valid = [each for each in importances if each.name in importances_for(method.name, asked.kind)]
@@ -89,7 +91,7 @@ class StudyPlan(Trials[Simulation]):
                         forest=forest,
                         oob_error=False,
                     )
-                    add_arm(arms, baseline, plan_selection(self.example.dataset, analysis), setting)
+                    add_arm(arms, baseline, plan_on(problem, analysis), setting)
         if skipped:
             detail = f"Left out combinations that do not exist: {listing(sorted(skipped))}."
             self.warnings.append(Notice(code="invalid_combination", detail=detail))

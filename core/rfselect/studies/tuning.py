@@ -12,7 +12,7 @@ from rfselect.arrays import Arrays
 from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError, Notice
 from rfselect.forest.settings import mtry_for
-from rfselect.methods.planning import plan_selection
+from rfselect.methods.planning import plan_on
 from rfselect.methods.selection import Selection
 from rfselect.parts import Control, Estimate, Stage
 from rfselect.provenance import describe_run
@@ -67,7 +67,7 @@ class TuningPlan(Trials[Simulation]):
 
     def _plan_with(self, setting: Setting) -> Selection[Any]:
         forest = changed(self.analysis.forest, setting)
-        return plan_selection(self.problem.dataset, self.analysis.model_copy(update={"forest": forest}))
+        return plan_on(self.problem, self.analysis.model_copy(update={"forest": forest}))
 
     def _default_grid(self, usual: Selection[Any]) -> GridValues:
         """The two settings that Fouodo et al. found to matter, each one step down and one step up."""
