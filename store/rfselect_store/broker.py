@@ -93,11 +93,15 @@ class Doorbell:
         return True
 
     def _send_rings(self) -> None:
+        in_contact = True
         while self._rung.wait():
             self._rung.clear()
             try:
                 with self._app.pool.acquire(block=True) as connection:
                     connection.ensure_connection(max_retries=0)
                     self._app.send_task(TASK, connection=connection, ignore_result=True)
+                in_contact = True
             except Exception as error:
-                log.warning("The broker cannot be reached", extra={"cause": type(error).__name__})
+                if in_contact:
+                    log.warning("The broker cannot be reached", extra={"cause": type(error).__name__})
+                in_contact = False

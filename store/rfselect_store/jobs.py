@@ -143,7 +143,9 @@ def add_part(session: Session, job: Job, position: int, share: float = 0.0) -> P
         user=job.user,
         due_at=job.due_at,
         version=__version__,
+        memory_bytes=job.estimate["memory_bytes"],
         share=share,
+        attempt=0,
     )
     session.add(part)
     return part

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import zstandard
-from sqlalchemy import ColumnElement, ScalarSelect, and_, exists, func, select, update
+from sqlalchemy import ColumnElement, and_, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from rfselect import __version__
@@ -29,6 +29,8 @@ class Holder:
     worker_id: str
     process_id: int
     lease_seconds: float
+    memory_bytes: int
+    """For all the worker's slots together."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,10 @@ class Claim:
     job_id: str
     position: int
     attempt: int
+
+    @classmethod
+    def on(cls, part: Part) -> "Claim":
+        return cls(part.id, part.job_id, part.position, part.attempt)
 
     @property
     def fence(self) -> ColumnElement[bool]:
@@ -47,22 +53,12 @@ def work_is_waiting(session: Session) -> bool:
     return session.scalars(select(exists().where(_CLAIMABLE))).one()
 
 
-def _lease(session: Session, part_id: str | ScalarSelect[str], holder: Holder) -> Claim | None:
-    row = session.execute(
-        update(Part)
-        .where(Part.id == part_id)
-        .values(
-            status="leased",
-            attempt=Part.attempt + 1,
-            fraction_done=0.0,
-            worker_id=holder.worker_id,
-            process_id=holder.process_id,
-            lease_expires_at=now(holder.lease_seconds),
-        )
-        .returning(Part.id, Part.job_id, Part.position, Part.attempt)
-        .execution_options(synchronize_session=False)
-    ).first()
-    return Claim(*row) if row else None
+def _lease(part: Part, holder: Holder) -> Claim:
+    """`part` is locked, or new."""
+    part.status, part.attempt, part.fraction_done = "leased", part.attempt + 1, 0.0
+    part.worker_id, part.process_id = holder.worker_id, holder.process_id
+    part.lease_expires_at = now(holder.lease_seconds)
+    return Claim.on(part)
 
 
 def claim(session: Session, holder: Holder) -> Claim | None:
@@ -74,12 +70,23 @@ def claim(session: Session, holder: Holder) -> Claim | None:
     ).scalar_subquery()
     in_turn = select(User.name).where(first_due.is_not(None)).order_by(slots_held, User.last_turn_at)
     for user in session.scalars(in_turn).all():
-        first = select(Part.id).where(_CLAIMABLE, Part.user == user).order_by(Part.due_at, Part.position)
-        unclaimed = first.limit(1).with_for_update(skip_locked=True).correlate(None).scalar_subquery()
-        if claimed := _lease(session, unclaimed, holder):
+        queued = select(Part).where(_CLAIMABLE, Part.user == user).order_by(Part.due_at, Part.position)
+        if part := session.scalar(queued.limit(1).with_for_update(skip_locked=True)):
+            if not _fits(session, part, holder):
+                return None  # taking a smaller part instead could starve this one
             session.execute(update(User).filter_by(name=user).values(last_turn_at=now()))
-            return claimed
+            return _lease(part, holder)
     return None
+
+
+def _fits(session: Session, part: Part, holder: Holder) -> bool:
+    """Whether the worker has memory for this part beside those that it holds."""
+    if session.get_bind().dialect.name == "postgresql":  # SQLite has one writer at a time anyway
+        session.execute(select(func.pg_advisory_xact_lock(func.hashtext(holder.worker_id))))
+    in_use = session.scalars(
+        select(Part.memory_bytes).filter_by(status="leased", worker_id=holder.worker_id)
+    ).all()
+    return not in_use or sum(in_use) + part.memory_bytes <= holder.memory_bytes
 
 
 def renew(session: Session, claim: Claim, holder: Holder, fraction_done: float) -> bool:
@@ -136,7 +143,7 @@ def begin_stage(session: Session, claim: Claim, stage: Stage, keeper: Holder | N
     session.add(StageRecord(job_id=job.id, unfinished_parts=stage.parts, state=pack(stage.state)))
     parts = [jobs.add_part(session, job, index, (end - start) / stage.parts) for index in range(stage.parts)]
     first = parts[0] if parts else jobs.add_part(session, job, ADVANCE)
-    return _lease(session, first.id, keeper) if keeper else None
+    return _lease(first, keeper) if keeper else None
 
 
 def finish_part(session: Session, claim: Claim, packed: bytes, holder: Holder) -> Claim | None:
@@ -150,7 +157,7 @@ def finish_part(session: Session, claim: Claim, packed: bytes, holder: Holder) -
         .values(unfinished_parts=StageRecord.unfinished_parts - 1)
         .returning(StageRecord.unfinished_parts)
     )
-    return None if unfinished else _lease(session, jobs.add_part(session, job, ADVANCE).id, holder)
+    return None if unfinished else _lease(jobs.add_part(session, job, ADVANCE), holder)
 
 
 def stored_form(result: Result) -> tuple[str, bytes]:

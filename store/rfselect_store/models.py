@@ -178,11 +178,12 @@ class Part(Base):
     due_at: Mapped[datetime]
     version: Mapped[str]
     """Only this version of rfselect may run it."""
+    memory_bytes: Mapped[int]
     status: Mapped[PartStatus] = mapped_column(default="waiting")
     share: Mapped[float] = mapped_column(default=0.0)
     """Its share of the job's progress."""
     fraction_done: Mapped[float] = mapped_column(default=0.0)
-    attempt: Mapped[int] = mapped_column(default=0)
+    attempt: Mapped[int]
     """Counts claims, and fences every write by the holder."""
     losses: Mapped[int] = mapped_column(default=0)
     """How many holders died or fell silent."""

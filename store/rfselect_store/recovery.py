@@ -41,7 +41,7 @@ def current_leases(session: Session) -> list[Lease]:
     rows = session.execute(select(Part, Part.lease_expires_at < now()).filter_by(status="leased"))
     return [
         Lease(
-            Claim(part.id, part.job_id, part.position, part.attempt),
+            Claim.on(part),
             part.worker_id or "",
             part.process_id or 0,
             expired,

@@ -24,7 +24,7 @@ from rfselect_store.projects import Origin
 from rfselect_store.settings import Settings
 from rfselect_worker.sweeper import Sweeper
 
-HOLDER = Holder("worker", 1, 600)
+HOLDER = Holder("worker", 1, lease_seconds=600, memory_bytes=100)
 
 
 class Store:
@@ -36,8 +36,8 @@ class Store:
         key = self.write(keys.create, keys.KeyRequest(user=user, project="lab"))
         return Origin("lab", user, None, None, None, ""), key.id
 
-    def submit(self, user="ada", seconds=1):
-        estimate = {"seconds": seconds, "memory_bytes": 1}
+    def submit(self, user="ada", seconds=1, memory_bytes=1):
+        estimate = {"seconds": seconds, "memory_bytes": memory_bytes}
         checked = jobs.CheckedJob(spec={"kind": "study"}, warnings=[], estimate=estimate)
         return self.write(jobs.submit, *self.origin(user), None, None, checked, self.settings)[0].id
 
@@ -90,6 +90,16 @@ def test_a_free_slot_goes_to_the_user_who_holds_fewest(store):
     _, quick = store.claim(), store.claim()
     store.write(leases.succeed, quick, "{}", b"")
     assert store.job(store.claim().job_id).user == "bob"
+
+
+def test_a_worker_takes_no_more_than_its_memory_holds(store):
+    *_, small = (store.submit(memory_bytes=size) for size in (60, 60, 1))
+    with ThreadPoolExecutor(2) as pool:
+        (claim,) = filter(None, pool.map(lambda _: store.claim(), range(2)))
+    assert store.claim() is None
+    store.write(leases.succeed, claim, "{}", b"")
+    assert store.claim().job_id != small
+    assert store.claim().job_id == small
 
 
 def test_concurrent_slots_share_out_a_stage_and_one_combines_it(store):

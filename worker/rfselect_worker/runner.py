@@ -51,7 +51,7 @@ class Slot:
         database = connect(settings)
         self._read, self._write = _patiently(database.read), _patiently(database.write)
         self._doorbell = Doorbell(settings)
-        self._holder = Holder(worker_id, os.getpid(), settings.lease_seconds)
+        self._holder = Holder(worker_id, os.getpid(), settings.lease_seconds, settings.max_job_memory_bytes)
         self._plans: dict[str, Plan] = {}
 
     def work(self) -> None:
