@@ -52,8 +52,12 @@ def test_a_far_cell_in_a_worksheet_is_refused_before_loading(refusal):
 
 @pytest.mark.parametrize(
     ("line", "limits"),
-    [(b"1," * 500 + b"1\n", {"max_cells": 1_000_000}), (b"1," * 500, {"max_line_length": 100_000})],
-    ids=["cells", "line"],
+    [
+        (b"1," * 500 + b"1\n", {"max_cells": 1_000_000}),
+        (b"1," * 500 + b"1\n", {"max_variables": 1_000, "max_samples": 1_000}),
+        (b"1," * 500, {"max_line_length": 100_000}),
+    ],
+    ids=["cells", "rows", "line"],
 )
 def test_a_refusal_takes_little_memory_and_leaves_no_file(refusal, line, limits, tmp_path, monkeypatch):
     packed = gzip.compress(b"id," + b"x," * 499 + b"y\n" + line * 30_000, 1)

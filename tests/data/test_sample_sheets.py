@@ -54,6 +54,7 @@ def test_a_later_sheet_reveals_a_wrong_orientation(read, save):
         ("duplicate_ids", MATRIX, "id,class\n007,a\n7,b\n7,a\n"),
         ("no_header", MATRIX, "s3,c\n007,a\n7,b\n"),
         ("no_matching_ids", MATRIX, "id,class\nx,a\ny,b\nz,a\n"),
+        ("no_matching_ids", "id,class,x,y\ns1,a,1,2\ns2,b,3,4\n", "id,class\nS1,a\nS2,b\n"),
         ("no_sample_ids", "A,B\n1.5,2\n2.5,3\n", "id,class\n1,a\n2,b\n"),
         ("conflicting_column", "id,class,x\ns1,a,1\ns2,b,2\n", "id,class\ns1,a\ns2,a\n"),
         ("stray_text", MATRIX, "id,dose\n007,1.5\n7,2\ns3,n.d.\n"),

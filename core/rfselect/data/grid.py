@@ -61,6 +61,10 @@ def read_grid(source: Source, header: Header, last: int | None = None) -> Grid:
     """The rows below `header`, up to line `last`."""
     context, first, width = source.context, header.line + 1, header.width
     check_size(source.n_lines - first, width, context)
+    limits = context.limits
+    beyond_annotations = source.n_lines - first - limits.max_annotations
+    if beyond_annotations > limits.max_samples and not context.options.long:
+        limits.check("max_variables", beyond_annotations, "rows, whether they are variables or samples")
     lexicon = Lexicon(context, source.decimal(first))
     names = _aligned(header, source)
     cells, lines = np.empty((source.n_lines - header.line, width)), array("q")

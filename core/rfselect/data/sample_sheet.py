@@ -70,6 +70,9 @@ class TableSheet(Sheet):
 
     def _best(self, ids: Sequence[str]) -> int:
         counts = {key: int((_matches(ids, own) >= 0).sum()) for key, own in self._candidates.items()}
+        # A few shared column names, such as class and age, are no sign of samples in columns.
+        if 2 * counts.get(_IN_HEADER, 0) <= len(ids):
+            counts.pop(_IN_HEADER, None)
         return max(counts, key=lambda key: (counts[key], key == self._usual))
 
     def annotate(self, dataset: Dataset) -> tuple[dict[str, Column], SampleSheet]:

@@ -7,7 +7,7 @@ from rfselect.data.context import Context
 from rfselect.data.dataset import Ints
 from rfselect.data.grid import Grid
 from rfselect.data.layout import variables_in_rows
-from rfselect.data.margins import occupied
+from rfselect.data.margins import occupied, without_totals
 from rfselect.data.table import Table
 from rfselect.errors import InputError
 
@@ -20,7 +20,7 @@ _TALLIES = {
 
 
 def counting_tool(grid: Grid) -> str | None:
-    if grid.header[0] == "Geneid" and len(_FEATURECOUNTS.intersection(grid.header)) > 2:
+    if "Geneid" in grid.header and len(_FEATURECOUNTS.intersection(grid.header)) > 2:
         return "featurecounts"
     return next((tool for tool in _TALLIES if len(_tally_rows(grid, tool))), None)
 
@@ -42,6 +42,7 @@ def read_counts(grid: Grid, tool: str, has_header: bool, context: Context) -> Ta
         )
     rows, columns = occupied(grid, context)
     if tool in _TALLIES:
+        rows, columns = without_totals(grid, rows, columns, 0, context)
         tallies = _tally_rows(grid, tool)
         context.notes.drop("variables", grid.written(0, tallies), "reads that belong to no gene")
         rows = np.setdiff1d(rows, tallies)

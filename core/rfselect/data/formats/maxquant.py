@@ -4,7 +4,7 @@ import numpy as np
 
 from rfselect.data.context import Context, position_of, quoted
 from rfselect.data.grid import Grid
-from rfselect.data.margins import occupied
+from rfselect.data.margins import occupied, without_totals
 from rfselect.data.table import Table, samples_in_columns
 from rfselect.errors import InputError, listing
 
@@ -39,6 +39,7 @@ def read_protein_groups(grid: Grid, context: Context) -> Table:
         )
     name_column = position_of(context.options.id_column or "Protein IDs", grid.header, "id_column")
     rows, _ = occupied(grid, context)
+    rows, _ = without_totals(grid, rows, np.array(list(samples)), name_column, context)
     for mark in filter(grid.header.__contains__, _MARKS):
         marked = np.array([cell == "+" for cell in grid.written(grid.header.index(mark), rows)], np.bool_)
         context.notes.drop("variables", grid.written(name_column, rows[marked]), f"marked as {mark.lower()}")
