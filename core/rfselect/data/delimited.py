@@ -70,7 +70,7 @@ class DelimitedText(Source):
         """The text of each record that is not blank. A quoted cell may run over several lines."""
         lines = self.text.lines()
         for number, line in lines:
-            if number < self._first_line or line.isspace():
+            if number < self._first_line or not line or line.isspace():
                 continue
             if '"' in line and line.count('"') % 2 and not line.startswith(COMMENT_STARTS):
                 line = self._completed(number, line, lines)
