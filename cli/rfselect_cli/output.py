@@ -1,5 +1,6 @@
 """What a command shows while a job runs, and what it writes and prints afterwards."""
 
+import gc
 import json
 import logging
 import sys
@@ -49,6 +50,7 @@ def show_result(result: "Result", out: Path | None, as_json: bool, warnings: Seq
         _print_summary(result)
     _warn(result.warnings)
     if out is not None:
+        gc.freeze()  # Or drawing would make the collector go through numba's objects again and again.
         _write_files(result, document, out, warnings)
         if not as_json:
             typer.echo(f"\nThe report is {out / 'report.html'}, beside the result and its tables.")
