@@ -1,7 +1,8 @@
 """Does tuning pay, and is stability's error honest? `python -m benchmarks.tuning [CHECK ...]`
 
 - golub, veer1, riboflavin (from RFSELECT_TEST_DATA): a default tuning, and then the tuned setting and the
-  default on fresh replicates. The tuned one must hold the FDR and be no less sensitive.
+  default on three times as many fresh replicates. The tuned one must hold the FDR, and be no less
+  sensitive.
 - cost: a default tuning of 100 x 5,000 may take the processor time of 40 default selections.
 - honest: on 40 x 2,000 noise, backward elimination's holdout error must be within 0.1 of 0.5, and its own
   out-of-bag error under half of that.
@@ -24,7 +25,7 @@ from rfselect.studies.trials import joined
 
 OUTCOMES = {"golub": "class", "veer1": "class", "riboflavin": "y"}
 SEED, FRESH_SEED = 1, 2
-FRESH_REPLICATES = 30
+FRESH_PER_TUNED = 3
 MOST_SELECTIONS = 40
 NOISE_SETS, RESAMPLES = 10, 20
 
@@ -40,13 +41,13 @@ def on_fresh_replicates(name, method):
     chosen = [row["recommended"] for row in tuned.scores].index(True)
     plan = plan_job(dataset, Tuning(**tuned.run.spec | {"seed": FRESH_SEED}))
     arms = sorted({0, chosen})
-    stage = plan.stage(arms, range(FRESH_REPLICATES))
+    stage = plan.stage(arms, range(FRESH_PER_TUNED * plan.spec.replicates))
     records = joined(plan.run_part(stage.state, index, Control()) for index in range(stage.parts))
     records["arm"] = np.searchsorted(arms, records["arm"])
     rows = plan.scorer.rows([plan.arms[arm] for arm in arms], plan.grid, records)
     for row in rows:
         measures = (f"{each} {figure(row, each)}" for each in ("sensitivity", "fdr", "sensitivity_gain"))
-        print(f"  fresh, {row['setting']}: {', '.join(measures)}")
+        print(f"  {row['replicates']} fresh replicates, {row['setting']}: {', '.join(measures)}")
     return rows[-1]["fdr"] <= plan.target and rows[-1]["sensitivity_gain"] >= 0
 
 

@@ -6,7 +6,7 @@ import rfselect
 from rfselect.jobs import plan_job
 from rfselect.library import with_data
 from rfselect.studies import trials
-from rfselect.studies.recommending import recommend, survivors
+from rfselect.studies.recommending import holds_fdr, recommend, survivors
 from rfselect.studies.specs import Tuning
 from tests.studies.examples import QUICK, findings, marked, run_as_workers_do
 
@@ -85,7 +85,7 @@ def test_every_task_and_column_type(task):
 def test_a_far_better_setting_is_recommended_and_others_are_dropped_early():
     X, y = marked()
     grid = {"trees": [1, 2, 3, 150]}
-    result = rfselect.tune(X, y, forest={"trees": 4}, grid=grid, fdr=0.2, seed=1, threads=1)
+    result = rfselect.tune(X, y, forest={"trees": 4}, grid=grid, fdr=0.2, replicates=8, seed=1, threads=1)
     assert (result.summary["reason"], result.recommended["forest"]["trees"]) == ("more_sensitive", 150)
     assert [row["recommended"] for row in result.scores] == [False] * 4 + [True]
     assert [row["dropped"] for row in result.scores] == [False, True, True, True, False]
@@ -93,7 +93,7 @@ def test_a_far_better_setting_is_recommended_and_others_are_dropped_early():
 
 
 def test_where_no_setting_holds_it_says_so():
-    result = rfselect.tune(*marked(), **QUICK | {"method": {"name": "vita", "adjust": "none"}})
+    result = rfselect.tune(*marked(), **QUICK | {"method": {"name": "vita", "adjust": "none"}}, replicates=8)
     assert (result.summary["fdr_holds"], result.summary["target_fdr"]) == (False, 0.05)
     assert result.warnings[-1].code == "no_setting_holds"
     assert "calibrated" in result.warnings[-1].detail
@@ -104,7 +104,7 @@ def test_where_no_setting_holds_it_says_so():
 def test_the_returned_spec_gives_the_same_result_however_it_is_run(monkeypatch):
     X, y = marked()
     shares = []
-    first = rfselect.tune(X, y, **QUICK | {"seed": None, "threads": 2}, progress=shares.append)
+    first = rfselect.tune(X, y, **QUICK | {"seed": None, "threads": 2}, replicates=8, progress=shares.append)
     assert (np.diff(shares) > -1e-9).all()
     monkeypatch.setattr(trials, "PART_SECONDS", 0.02)
     again = run_as_workers_do(lambda: planned(X.iloc[::-1, ::-1], y[::-1], **first.run.spec))
@@ -152,7 +152,20 @@ def scored(*rows):
     ],
 )
 def test_the_rule_of_recommendation(rows, expected):
-    assert recommend(scored(*rows), list(range(len(rows))), 0.05)[:2] == expected
+    scores = [row | {"fdr_holds": holds_fdr(row, 0.05, presumed=False)} for row in scored(*rows)]
+    assert recommend(scores, list(range(len(rows))), 0.05)[:2] == expected
+
+
+def test_an_fdr_that_is_presumed_to_hold_fails_only_beyond_noise():
+    within_noise, beyond = scored((0.065, 0, 0), (0.075, 0, 0))
+    assert holds_fdr(within_noise, 0.05, presumed=True)
+    assert not holds_fdr(within_noise, 0.05, presumed=False)
+    assert not holds_fdr(beyond, 0.05, presumed=True)
+
+
+def test_small_data_get_more_replicates():
+    assert planned(*marked()).spec.replicates == 40
+    assert planned(*marked(100, 5000)).spec.replicates == 8
 
 
 def test_a_less_sensitive_setting_is_hopeless_only_while_the_default_holds():

@@ -28,13 +28,18 @@ def survivors(scores: list[Row], alive: list[int], target: float, most: int) -> 
     return [0, *sorted(sorted(hopeful, key=promise)[:most])]
 
 
+def holds_fdr(row: Row, target: float, presumed: bool) -> bool:
+    """False discoveries come in bursts, so a rate that is `presumed` to hold fails only beyond noise."""
+    return bool(row["fdr"] - presumed * _t_quantile(row, _NOISE_LEVEL) * row["fdr_se"] <= target)
+
+
 def recommend(scores: list[Row], finalists: list[int], target: float) -> tuple[int, Reason, str]:
     """The row to use, why, and that in words."""
-    holding = [arm for arm in finalists if scores[arm]["fdr"] <= target]
+    holding = [arm for arm in finalists if scores[arm]["fdr_holds"]]
     if not holding:
         closest = min(finalists, key=lambda arm: scores[arm]["fdr"])
         remedy = (
-            "Lower calibrated's alpha, or tune with more replicates to see whether that is chance."
+            "Lower calibrated's alpha."
             if scores[0]["method"] == "calibrated"
             else "Use the method calibrated, which is built to hold it."
         )
@@ -48,11 +53,8 @@ def recommend(scores: list[Row], finalists: list[int], target: float) -> tuple[i
         return best, "default_fails_fdr", f"{fault} Use {_described(scores[best])}."
     better = [arm for arm in holding[1:] if _gains_beyond_noise(scores[arm], len(scores) - 1)]
     if not better:
-        return (
-            0,
-            "default_kept",
-            f"Keep {_described(scores[0])}. No setting that holds the FDR gains beyond noise.",
-        )
+        advice = f"Keep {_described(scores[0])}. No setting that holds the FDR gains beyond noise."
+        return 0, "default_kept", advice
     best = max(better, key=lambda arm: scores[arm]["sensitivity"])
     gain = _figure(scores[best], "sensitivity_gain")
     return best, "more_sensitive", f"Use {_described(scores[best])}. It gains {gain} on the default."
@@ -60,10 +62,14 @@ def recommend(scores: list[Row], finalists: list[int], target: float) -> tuple[i
 
 def _gains_beyond_noise(row: Row, rivals: int) -> bool:
     """A one-sided paired t test, with Bonferroni's correction for having picked the best."""
+    needed = _t_quantile(row, _NOISE_LEVEL / rivals) * row["sensitivity_gain_se"]
+    return bool(row["sensitivity_gain"] > max(needed, _LEAST_GAIN))
+
+
+def _t_quantile(row: Row, level: float) -> float:
     from scipy.special import stdtrit
 
-    needed = stdtrit(row["replicates"] - 1, 1 - _NOISE_LEVEL / rivals) * row["sensitivity_gain_se"]
-    return bool(row["sensitivity_gain"] > max(needed, _LEAST_GAIN))
+    return float(stdtrit(row["replicates"] - 1, 1 - level))
 
 
 def _figure(row: Row, measure: str) -> str:

@@ -128,8 +128,8 @@ class Tuning(Analysis):
     """Forest field to values. By default a few changes to mtry and the sample fraction."""
     crossed: bool | None = None
     """Try every combination. By default so for a grid that you give."""
-    replicates: Replicates = 8
-    """For the settings that are not dropped early."""
+    replicates: Replicates | None = None
+    """For the settings that are not dropped early. By default 8, and up to 40 on small data."""
     planted: Count | None = None
     """How many variables get an effect. By default 2% of them, from 10 to 100, and at most a third."""
     fdr: Alpha | None = None

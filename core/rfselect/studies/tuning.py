@@ -20,13 +20,15 @@ from rfselect.result import Document, Result
 from rfselect.spec import Analysis
 from rfselect.studies.designs import Simulation
 from rfselect.studies.planting import Planter
-from rfselect.studies.recommending import recommend, survivors
+from rfselect.studies.recommending import holds_fdr, recommend, survivors
 from rfselect.studies.scoring import Row, Scorer
 from rfselect.studies.settings import Arm, Setting, add_arm, changed, mtry_columns, settings_of
 from rfselect.studies.specs import GridValues, Tuning
 from rfselect.studies.trials import Trial, Trials, joined, selection_of
 
 _USUAL_FDR = 0.05
+_CELLS_TUNED = 4_000_000
+"""Small data get more replicates: they cost less, and their false discoveries come in bursts."""
 
 
 class TuningPlan(Trials[Simulation]):
@@ -50,15 +52,17 @@ class TuningPlan(Trials[Simulation]):
         self.grid = self._default_grid(usual) if spec.grid is None else spec.grid
         crossed = spec.grid is not None if spec.crossed is None else spec.crossed
         self.target = spec.fdr or _promised_fdr(self.analysis)
+        replicates = spec.replicates or min(40, max(8, _CELLS_TUNED // (self.problem.n * self.problem.p)))
         filled = {"grid": self.grid, "crossed": crossed, "planted": planted, "fdr": self.target}
-        self.spec = spec.model_copy(update=dict(self.analysis) | filled | {"kind": spec.kind})
+        filled |= {"kind": spec.kind, "replicates": replicates}
+        self.spec = spec.model_copy(update=dict(self.analysis) | filled)
         self.arms: list[Arm] = []
         for setting in settings_of(self.grid, crossed):
             add_arm(self.arms, 0, self._plan_with(setting), setting)
         self.arm_seconds = np.array([arm.seconds for arm in self.arms])
         self.planter = Planter(self.problem, self.analysis, planted)
         self.scorer = Scorer(self.planter.effects)
-        self._ends = sorted({max(2, math.ceil(spec.replicates / share)) for share in (4, 2, 1)})
+        self._ends = sorted({max(2, math.ceil(replicates / share)) for share in (4, 2, 1)})
         self._dearest = np.cumsum([0, *map(self._most_seconds, range(len(self._ends)))])
         self.estimate = Estimate(
             seconds=self._dearest[-1],
@@ -124,15 +128,28 @@ class TuningPlan(Trials[Simulation]):
         return self._result(scores, alive, float(self.arm_seconds[records["arm"]].sum()), control)
 
     def _result(self, scores: list[Row], finalists: list[int], seconds: float, control: Control) -> Result:
+        method = self.analysis.method
+        is_built_to_hold = method.name == "calibrated" and method.alpha <= self.target
+        for number, row in enumerate(scores):
+            row["dropped"] = number not in finalists
+            holds = holds_fdr(row, self.target, presumed=is_built_to_hold and number == 0)
+            row["fdr_holds"] = None if row["dropped"] else holds
         chosen, reason, advice = recommend(scores, finalists, self.target)
-        if reason != "no_setting_holds" and self.analysis.method.name != "calibrated":
+        for number, row in enumerate(scores):
+            row["recommended"] = number == chosen
+        warnings = list(self.warnings)
+        if reason == "no_setting_holds":
+            warnings.append(Notice(code=reason, detail=advice))
+        elif scores[chosen]["fdr"] > self.target:
+            detail = (
+                f"The FDR came out above {self.target:g}, but within noise. More replicates would settle it."
+            )
+            warnings.append(Notice(code="fdr_uncertain", detail=detail))
+        elif method.name != "calibrated":
             advice += (
                 f" That FDR is for {self.spec.planted:,} true variables. With few or none, expect a "
-                f"higher one from {self.analysis.method.name}, or use calibrated."
+                f"higher one from {method.name}, or use calibrated."
             )
-        for number, row in enumerate(scores):
-            row["dropped"], row["recommended"] = number not in finalists, number == chosen
-            row["fdr_holds"] = None if row["dropped"] else row["fdr"] <= self.target
         summary: Row = {
             "setting": scores[chosen]["setting"],
             "reason": reason,
@@ -144,11 +161,10 @@ class TuningPlan(Trials[Simulation]):
             "fields": list(self.grid),
             "cost_in_selections": round(seconds / self._usual_seconds, 1),
         }
-        failed = [] if summary["fdr_holds"] else [Notice(code="no_setting_holds", detail=advice)]
         fields = {
             "kind": "tuning",
             "selected": [],
-            "warnings": self.warnings + failed,
+            "warnings": warnings,
             "summary": summary,
             "run": describe_run(self.spec, control, self.problem),
             "scores": scores,
