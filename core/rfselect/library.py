@@ -62,24 +62,26 @@ def run_job(
 def new_control(threads: int | None, progress: Progress | None) -> Control:
     if threads is not None and (not isinstance(threads, int | np.integer) or threads < 1):
         raise InputError(f"threads must be a whole number from 1, not {threads!r}.", "invalid_spec")
+    if progress is not None and not callable(progress):
+        raise InputError("progress must be a function that takes the share done.", "invalid_spec")
     return Control(int(threads or available_threads()), progress or Control().on_progress)
 
 
 def with_data(X: Any, y: Any, analysis: dict[str, Any]) -> tuple[Dataset, dict[str, Any]]:
     """Python's arguments as a dataset and the fields of an analysis that name its columns."""
-    table, fields = as_table(X), {name: _plain(name, value) for name, value in analysis.items()}
+    table = as_table(X)
+    fields = {name: _plain(name, value) for name, value in analysis.items() if value is not None}
     if y is not None:
         fields["outcome"] = _attach_outcome(table, y, fields)
     elif "outcome" not in fields:
         raise InputError("Pass the outcome as y, or name a column of X with outcome=.", "no_outcome")
     for role in ("strata", "groups"):
         if not isinstance(fields.get(role), str | None):
-            fields[role] = table.attach(fields[role], role)
-    named = {str(fields.get(role)) for role in ("outcome", "strata", "groups")} | set(
-        fields.get("categorical", [])
-    )
-    if ordered := {name: levels for name, levels in table.ordered.items() if name not in named}:
-        fields["ordered"] = ordered | fields.get("ordered", {})
+            fields[role] = table.attach(fields[role], role, are_labels=True)
+    given, unordered = fields.get("ordered", {}), fields.get("categorical", [])
+    if table.ordered and isinstance(given, dict) and isinstance(unordered, list):
+        named = {str(name) for name in (*map(fields.get, ("outcome", "strata", "groups")), *unordered)}
+        fields["ordered"] = {name: own for name, own in table.ordered.items() if name not in named} | given
     return table.dataset, fields
 
 

@@ -34,10 +34,9 @@ def _refuse_flag(value: object) -> object:
 
 
 def _as_label(value: object) -> object:
-    """Levels are text, but people write `"classes": [0, 1]`."""
-    if isinstance(value, bool):
-        return str(value)
-    return repr(value).removesuffix(".0") if type(value) in (int, float) else value
+    """Levels and names are text, but people write `"classes": [0, 1]`."""
+    plain = value.item() if hasattr(value, "item") and not hasattr(value, "__len__") else value
+    return repr(plain).removesuffix(".0") if isinstance(plain, int | float) else value
 
 
 def _named(value: object) -> object:
@@ -192,11 +191,11 @@ class Analysis(Model):
     classes: list[Label] | None = None
     """Analyse only these outcome levels. The first is the reference for effect directions."""
     exclude_samples: list[Label] = []
-    exclude: list[str] = []
+    exclude: list[Label] = []
     """Predictors to leave out."""
-    include: list[str] = []
+    include: list[Label] = []
     """Annotations to add as predictors. This does not adjust for them."""
-    categorical: list[str] = []
+    categorical: list[Label] = []
     """Numeric-looking columns to treat as unordered categories."""
     ordered: dict[str, list[Label]] = {}
     """For ordered categories, each column's levels in order."""

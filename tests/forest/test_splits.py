@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 from rfselect.forest.records import CATEGORICAL, LEAF
 from tests.forest import oracle
@@ -109,10 +112,12 @@ def test_smoothed_impurity_takes_the_column_with_the_best_mean_cut(task, seed, d
     X, y = random_data(seed, task, 25, 6, distinct)
     grown = grow(X, y, task, 1, "smoothed_impurity", {"mtry_prop": 1, "min_leaf_size": 1})
     outcome, power = grown.plan.problem.outcome, 2 if task == "survival" else 1
+    if task == "regression":
+        outcome = replace(outcome, y=stats.norm.ppf((stats.rankdata(outcome.y) - 0.5) / 25))
     for node, rows, weights in grown.in_bag_nodes():
         if node["column"] != LEAF:
             cuts = [np.array(oracle.gains(outcome, x, False, rows, weights, 1)) for x in grown.X]
-            means = [np.mean(own**power) ** (1 / power) if len(own) else -1 for own in cuts]
+            means = [np.mean(own**power) if len(own) else -1 for own in cuts]
             assert [node["gain"], means[node["column"]]] == pytest.approx([max(means)] * 2, **CLOSE)
             chosen = oracle.gain(outcome, rows, weights, grown.left_of(node, rows))
             assert chosen == pytest.approx(cuts[node["column"]].max(), **CLOSE)
@@ -138,11 +143,11 @@ def test_candidates_are_drawn_evenly_and_without_replacement():
 
 
 @pytest.mark.parametrize(
-    ("fraction", "replace", "size"), [(1, True, 50), (0.632, False, 31), (0.58, False, 29)]
+    ("fraction", "replaces", "size"), [(1, True, 50), (0.632, False, 31), (0.58, False, 29)]
 )
-def test_each_tree_draws_its_share(fraction, replace, size):
+def test_each_tree_draws_its_share(fraction, replaces, size):
     X, y = random_data(0, 2, 50, 2, 1000)
-    drawn = grow(X, y, 2, trees=2000, forest={"sample_fraction": fraction, "replace": replace}).trees.drawn
+    drawn = grow(X, y, 2, trees=2000, forest={"sample_fraction": fraction, "replace": replaces}).trees.drawn
     assert set(drawn.sum(axis=1)) == {size}
-    assert (drawn.max() > 1) == replace
+    assert (drawn.max() > 1) == replaces
     assert drawn.mean(axis=0) == pytest.approx(size / 50, abs=0.1)

@@ -50,6 +50,17 @@ TABLE = X.assign(y=Y)
             "job_too_long",
             "days",
         ),
+        (X, Y, {"groups": np.where(ROWS == 1, 0, ROWS)}, "discordant_subjects", "'1'"),
+        (
+            X.assign(g0=list("abcd") * 10),
+            Y,
+            {"strata": ROWS // 20, "method": "vita"},
+            "invalid_combination",
+            "'g0'",
+        ),
+        (X, ["?", *(ROWS[1:] % 2)], {}, "stray_text", "'[?]'"),
+        (X.assign(g0=[np.ones(2)] * 40), Y, {}, "not_a_column", "g0"),
+        (X, Y, {"progress": True}, "invalid_spec", "progress"),
         (X, Y, {"seed": -1}, "invalid_spec", "seed"),
         (X, Y, {"threads": 0}, "invalid_spec", "threads"),
         (X, Y, {"method": {"name": "calibrated", "forests": 5}}, "too_few_forests", "20 forests"),
@@ -131,11 +142,24 @@ def test_a_series_is_matched_by_label_and_never_by_position():
     data = X.set_axis([f"s{row}" for row in ROWS])
     y = pd.Series(Y, data.index)
     assert_same(rfselect.select(data, y, seed=0), rfselect.select(data, y[::-1], seed=0))
+    assert_same(rfselect.select(data, y, seed=0), rfselect.select(data, y[::-1].to_frame(), seed=0))
     with pytest.raises(rfselect.InputError, match="index"):
         rfselect.select(data, y.rename({"s0": "other"}))
     shuffled = X.sample(frac=1, random_state=0)
     with pytest.raises(rfselect.InputError, match="index"):
         rfselect.select(shuffled, pd.Series(Y))
+
+
+@pytest.mark.parametrize("y", [["NA", *(ROWS[1:] % 2)], np.ma.masked_equal([-9, *(ROWS[1:] % 2)], -9)])
+def test_a_missing_outcome_is_no_class(y):
+    result = rfselect.select(X, y, classes=list(np.arange(2)), categorical=None)
+    assert (result.run.samples.used, result.run.spec["classes"]) == (39, ["0", "1"])
+
+
+def test_numbered_columns_and_dated_batches_are_taken():
+    dates = pd.Series(pd.to_datetime(["2024-01-05", "2024-02-01"]).repeat(20))
+    result = rfselect.select(pd.DataFrame(X.to_numpy()), Y, exclude=[3], strata=dates, seed=0)
+    assert result.run.variables.left_out[0].names == ["3"]
 
 
 def test_the_callers_data_are_not_changed():

@@ -7,7 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from rfselect.data.dataset import Column, Dataset, Floats, number_label
+from rfselect.data.categories import as_written, stray_cell
+from rfselect.data.cells import Lexicon, is_text
+from rfselect.data.context import Context
+from rfselect.data.dataset import Column, Dataset, number_label
+from rfselect.data.options import Limits, ReadOptions
 from rfselect.errors import InputError, listing
 
 _NUMERIC_KINDS = "fiu"
@@ -21,14 +25,16 @@ class Table:
     index: Any = None
     ordered: dict[str, list[str]] = field(default_factory=dict)
 
-    def attach(self, values: Any, role: str) -> str:
+    def attach(self, values: Any, role: str, are_labels: bool = False) -> str:
         """Add a value per sample as an annotation. Returns its name, which no variable has."""
+        if _is_pandas(values, "DataFrame") and values.shape[1] == 1:
+            values = values.iloc[:, 0]
         if _is_pandas(values, "Series") and self.index is not None:
             values = _aligned(values, self.index, role)
         name = role
         while name in self.dataset.positions or name in self.dataset.annotations:
             name += "_"
-        column = _column(values, role)
+        column = _column(values, role, are_labels)
         if len(column.values) != self.dataset.n_samples:
             raise InputError(
                 f"{role} has {len(column.values):,} values, but X has {self.dataset.n_samples:,} rows.",
@@ -107,51 +113,43 @@ def _label(value: Any) -> str:
     return number_label(value) if isinstance(value, float) else str(value)
 
 
-def _column(values: Any, name: str) -> Column:
-    """Numbers stay numbers. Anything else, a pandas categorical too, becomes text with sorted levels."""
-    declared = str(getattr(values, "dtype", "")) == "category"
-    array = np.asarray(values, object if declared or isinstance(values, list | tuple) else None)
+def _column(values: Any, name: str, are_labels: bool = False) -> Column:
+    """Numbers stay numbers. Anything else is read as the same cells in a file would be."""
+    are_labels = are_labels or str(getattr(values, "dtype", "")) == "category"
+    if np.ma.isMaskedArray(values):
+        values = values.tolist()
+    as_objects = isinstance(values, list | tuple) or (are_labels and _is_pandas(values, "Series"))
+    array = np.asarray(values, object if as_objects else None)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1:
         raise InputError(
             f"{name} must have one value per sample, but its shape is {array.shape}.", "not_a_column"
         )
-    if array.dtype.kind in _NUMERIC_KINDS:
+    if array.dtype.kind in _NUMERIC_KINDS and not are_labels:
         return Column(array.astype(np.float64))
-    if array.dtype.kind in "cmM":
+    if array.dtype.kind == "c" or (array.dtype.kind in "mM" and not are_labels):
         raise InputError(
             f"{name!r} holds {array.dtype} values. Convert them to real numbers, or drop it.", "not_numeric"
         )
     cells = array.tolist()
-    known = np.array([not _is_missing(cell) for cell in cells], bool)
-    present = [cell for cell, is_known in zip(cells, known, strict=True) if is_known]
-    result: Floats = np.full(len(cells), np.nan)
-    numbers = [_number(cell) for cell in present]
-    stray = [cell for cell, number in zip(present, numbers, strict=True) if number is None]
-    if not declared and not stray:
-        result[known] = numbers
-        return Column(result)
-    if not declared and 2 * len(stray) < len(present) and len(set(numbers)) > 10:
+    if any(isinstance(cell, np.ndarray | list | tuple | dict | set) for cell in cells):
+        raise InputError(f"{name!r} must hold one number or label in each cell.", "not_a_column")
+    written = ["" if _is_missing(cell) else _label(cell) for cell in cells]
+    lexicon = Lexicon(Context(ReadOptions(), Limits()))
+    read = lexicon.row(written)
+    if not are_labels and not is_text(read).any():
+        return Column(read)
+    if not are_labels and (stray := stray_cell(read, lexicon)) is not None:
         raise InputError(
-            f"{name!r} is mostly numbers but also holds {listing(sorted(set(map(str, stray))))}. Replace "
-            "those with numbers or NaN, or make the column a pandas category.",
+            f"{name!r} holds numbers but also {written[stray]!r}. Replace that with a number or NaN, or make "
+            "the column a pandas category.",
             "stray_text",
         )
-    levels, result[known] = np.unique([_label(cell) for cell in present], return_inverse=True)
-    return Column(result, levels.tolist())
+    return as_written(read, written)
 
 
 def _is_missing(cell: Any) -> bool:
-    return cell is None or _is_pandas_na(cell) or bool(cell != cell) or cell == ""
-
-
-def _is_pandas_na(cell: Any) -> bool:
-    return "pandas" in sys.modules and cell is sys.modules["pandas"].NA
-
-
-def _number(cell: Any) -> float | None:
-    try:
-        return None if isinstance(cell, bool | np.bool_) else float(cell)
-    except (TypeError, ValueError):
-        return None
+    return (
+        cell is None or ("pandas" in sys.modules and cell is sys.modules["pandas"].NA) or bool(cell != cell)
+    )

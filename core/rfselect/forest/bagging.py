@@ -6,21 +6,21 @@ import numpy as np
 
 from rfselect.forest.compiling import inlined
 from rfselect.forest.records import MAX_WEIGHT, Array, Workspace
-from rfselect.forest.streams import advance_below, below, mix, next_bits
+from rfselect.forest.streams import below, mix, next_bits, scaled
 
 
 class Bagging(NamedTuple):
-    """Trees draw units, which are samples or whole subjects, from pools: one, or one per class."""
+    """Trees draw subjects from pools: one, or one per class."""
 
+    subject_of: Array
     unit_of: Array
-    """Each sample's unit."""
     places: Array
     """Each sample's place among those of its unit, from 0."""
     unit_sizes: Array
-    one_each: bool
-    """A random one of a drawn unit's samples stands for it, so that large units weigh no more."""
+    has_replicates: bool
+    """A random one of a unit's samples stands for it, so that large units weigh no more."""
     members: Array
-    """The units that can be drawn, pool after pool."""
+    """The subjects that can be drawn, pool after pool."""
     pool_starts: Array
     draws: Array
     """Per pool."""
@@ -30,9 +30,9 @@ class Bagging(NamedTuple):
 @inlined
 def draw_bag(bagging: Bagging, drawn: Array, work: Workspace) -> tuple[int, int]:
     """Fill `drawn` and the workspace's entries. Returns the number of entries and their total weight."""
-    counts, members = work.units, work.spill
-    for unit in range(len(counts)):
-        counts[unit] = 0
+    counts, members = work.subjects, work.spill
+    for subject in range(len(counts)):
+        counts[subject] = 0
     for pool in range(len(bagging.draws)):
         start, size = bagging.pool_starts[pool], bagging.pool_starts[pool + 1] - bagging.pool_starts[pool]
         for index in range(size):
@@ -45,10 +45,10 @@ def draw_bag(bagging: Bagging, drawn: Array, work: Workspace) -> tuple[int, int]
                 members[pick] = members[size]
     entries, total, luck = np.uint32(0), 0, next_bits(work.stream)
     for sample in range(len(drawn)):
-        unit = bagging.unit_of[sample]
-        drawn[sample] = weight = int(np.int64(counts[unit]))
-        if bagging.one_each:
-            weight *= advance_below(mix(luck + unit), bagging.unit_sizes[unit])[1] == bagging.places[sample]
+        drawn[sample] = weight = int(np.int64(counts[bagging.subject_of[sample]]))
+        if bagging.has_replicates:
+            unit = bagging.unit_of[sample]
+            weight *= scaled(mix(mix(luck + unit)), bagging.unit_sizes[unit]) == bagging.places[sample]
         total += weight
         while weight > MAX_WEIGHT:
             work.samples[entries], work.weights[entries] = sample, MAX_WEIGHT

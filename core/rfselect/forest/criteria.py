@@ -15,11 +15,16 @@ from rfselect.forest.streams import next_bits
 
 Criterion = Any
 
+_MOST_IN_16_BITS = 362
+"""Up to this weight a node's products fit the narrowest lanes, where they take half the time."""
+
 
 class TwoClasses(NamedTuple):
     """Gini impurity."""
 
     y: Array
+    second_from: int
+    """The first sample of the second class."""
 
 
 class Classes(NamedTuple):
@@ -61,27 +66,33 @@ class Summary(NamedTuple):
 
 
 def _summarise_two_classes(criterion: TwoClasses, node: Record, limits: Limits, work: Workspace) -> Summary:
-    second = 0
-    for entry in range(np.uint32(node.stop - node.start)):
-        at = np.uint32(node.start + entry)
-        label, weight = np.int64(criterion.y[work.samples[at]]), work.weights[at]
-        work.payload[entry] = (label << WEIGHT_BITS) | weight
-        second += label * weight
+    samples, weights = work.samples[node.start : node.stop], work.weights[node.start : node.stop]
+    if criterion.y[samples[0]] == criterion.y[samples[len(samples) - 1]]:
+        return Summary(criterion.y[samples[0]], False, 0.0, 0, 0.0, 0.0, 0.0)
+    second = np.uint32(0)
+    for entry in range(len(samples)):
+        label = np.uint32(samples[entry] >= criterion.second_from)
+        work.payload[entry] = (label << WEIGHT_BITS) | weights[entry]
+        second = np.uint32(second + label * weights[entry])
     first = node.weight - second
     majority = second > first or (second == first and next_bits(work.stream) >> np.uint64(63) > 0)
     purest = float(first) * second
-    return Summary(
-        1.0 * majority, purest > 0, float(second), 0, 2 / node.weight, purest, purest / node.weight
-    )
+    return Summary(1.0 * majority, True, float(second), 0, 2 / node.weight, purest, purest / node.weight)
 
 
 def _score_two_classes(
     criterion: TwoClasses, summary: Summary, work: Workspace, code: Lanes, weight: Lanes, carried: Lanes,
-    left: Lanes, whole: float,
+    left: Lanes, whole: int,
 ) -> tuple[Lanes, Lanes]:  # fmt: skip
     carried += where((code & 1) > 0, weight, 0)
-    excess = floats(carried) * whole - left * summary.total
-    return carried, excess * excess / _spread_of(left, whole)
+    if whole <= _MOST_IN_16_BITS:
+        excess, spread = floats(carried * whole - left * int(summary.total)), floats(_spread_of(left, whole))
+    else:
+        excess, spread = (
+            floats(carried) * whole - floats(left) * summary.total,
+            _spread_of(floats(left), whole),
+        )
+    return carried, excess * excess / spread
 
 
 def _summarise_classes(criterion: Classes, node: Record, limits: Limits, work: Workspace) -> Summary:
@@ -107,55 +118,56 @@ def _summarise_classes(criterion: Classes, node: Record, limits: Limits, work: W
 
 def _score_classes(
     criterion: Classes, summary: Summary, work: Workspace, code: Lanes, weight: Lanes, carried: Lanes,
-    left: Lanes, whole: float,
+    left: Lanes, whole: int,
 ) -> tuple[Lanes, Lanes]:  # fmt: skip
-    label, added, combined = floats(code), floats(weight), left * 0
+    label, added, moved = floats(code), floats(weight), floats(left)
+    combined = filled(moved, 0)
     for channel in range(summary.channels):
-        tally = load_like(work.tallies, channel, left) + where(label == channel, added, 0)
+        tally = load_like(work.tallies, channel, added) + where(label == channel, added, 0)
         store(work.tallies, channel, tally)
-        excess = tally * whole - left * work.channels[channel, 0]
+        excess = tally * whole - moved * work.channels[channel, 0]
         if criterion.standardised:
             statistic = excess * excess * work.channels[channel, 1]
             combined = where(statistic > combined, statistic, combined)
         else:
             combined += excess * excess
-    return carried, combined / _spread_of(left, whole)
+    return carried, combined / _spread_of(moved, whole)
 
 
 def _summarise_numbers(criterion: Numbers, node: Record, limits: Limits, work: Workspace) -> Summary:
     """Residuals go into the keys as integers that sum to exactly 0, so equal splits tie exactly."""
     y, samples, weights = criterion.y, work.samples, work.weights
     start, stop = np.uint32(node.start), np.uint32(node.stop)
-    least, mean = y[samples[start]], 0.0
+    origin, mean = y[samples[start]], 0.0
     for at in range(start, stop):
-        mean += weights[at] * (y[samples[at]] - least)
+        mean += weights[at] * (y[samples[at]] - origin)
     mean /= node.weight
-    if mean == 0 or node.weight <= limits.min_node_size:
-        return Summary(least + mean, False, 0.0, 0, 0.0, np.inf, 0.0)
     largest, absolute = 0.0, 0.0
-    for at in range(start, stop):
-        size = abs(weights[at] * (y[samples[at]] - least - mean))
+    for at in range(start, stop if node.weight > limits.min_node_size else start):
+        size = abs(weights[at] * (y[samples[at]] - origin - mean))
         largest, absolute = max(largest, size), absolute + size
+    if largest == 0:
+        return Summary(origin + mean, False, 0.0, 0, 0.0, np.inf, 0.0)
     offset = 1 << (min(limits.rank_shift - WEIGHT_BITS, 24) - 1)
     scale = min((offset - 2) / largest, 2.0**31 / absolute)
     running, rounded, squares = 0.0, 0, 0.0
     for at in range(start, stop):
-        running += weights[at] * (y[samples[at]] - least - mean) * scale
+        running += weights[at] * (y[samples[at]] - origin - mean) * scale
         residual = int(np.rint(running)) - rounded
         rounded += residual
         squares += residual * residual
         work.payload[np.uint32(at - start)] = ((residual + offset) << WEIGHT_BITS) | weights[at]
     chance = squares / node.weight**2
-    return Summary(least + mean, True, float(offset), 0, node.weight / scale / scale, np.inf, chance)
+    return Summary(origin + mean, True, float(offset), 0, node.weight / scale / scale, np.inf, chance)
 
 
 def _score_numbers(
     criterion: Numbers, summary: Summary, work: Workspace, code: Lanes, weight: Lanes, carried: Lanes,
-    left: Lanes, whole: float,
+    left: Lanes, whole: int,
 ) -> tuple[Lanes, Lanes]:  # fmt: skip
     carried += code - int(summary.total)
     excess = floats(carried)
-    return carried, excess * excess / _spread_of(left, whole)
+    return carried, excess * excess / _spread_of(floats(left), whole)
 
 
 def _summarise_times(criterion: Times, node: Record, limits: Limits, work: Workspace) -> Summary:
@@ -185,12 +197,13 @@ def _summarise_times(criterion: Times, node: Record, limits: Limits, work: Works
 
 def _score_times(
     criterion: Times, summary: Summary, work: Workspace, code: Lanes, weight: Lanes, carried: Lanes,
-    left: Lanes, whole: float,
+    left: Lanes, whole: int,
 ) -> tuple[Lanes, Lanes]:  # fmt: skip
     carried += where((code & 1) > 0, weight, 0)
-    times_seen, added, expected, variance = floats(code >> 1), floats(weight), left * 0, left * 0
+    times_seen, added = floats(code >> 1), floats(weight)
+    expected = variance = filled(added, 0)
     for channel in range(summary.channels):
-        at_risk = load_like(work.tallies, channel, left) + where(times_seen > channel, added, 0)
+        at_risk = load_like(work.tallies, channel, added) + where(times_seen > channel, added, 0)
         store(work.tallies, channel, at_risk)
         expected += at_risk * work.channels[channel, 1]
         variance += _spread_of(at_risk, work.channels[channel, 0]) * work.channels[channel, 2]
@@ -203,12 +216,13 @@ def _spread_of(left: Lanes, whole: float) -> Lanes:
     return left * (filled(left, whole) - left)
 
 
-def _linear_gain(criterion: Criterion, summary: Summary, score: float) -> float:
-    return score * summary.gain_per_score
+def _linear_gain(criterion: Criterion, gain: float, smoothed: bool) -> float:
+    return gain
 
 
-def _log_rank_gain(criterion: Criterion, summary: Summary, score: float) -> float:
-    return float(np.sqrt(score))
+def _log_rank_gain(criterion: Criterion, gain: float, smoothed: bool) -> float:
+    """ranger sums the bare statistic. Its square tells strong splits from chance ones better."""
+    return gain if smoothed else float(np.sqrt(gain))
 
 
 def _one_ordering(criterion: Criterion, summary: Summary) -> int:
@@ -237,7 +251,7 @@ score_cut = by_first_type(
 gain_of = by_first_type(
     {TwoClasses: _linear_gain, Classes: _linear_gain, Numbers: _linear_gain, Times: _log_rank_gain}
 )
-"""The decrease in impurity that a score stands for."""
+"""What a split adds to its variable's importance."""
 
 level_orderings = by_first_type(
     {TwoClasses: _one_ordering, Classes: _ordering_per_class, Numbers: _one_ordering, Times: _one_ordering}

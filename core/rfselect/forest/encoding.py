@@ -5,6 +5,7 @@ import numpy as np
 from rfselect.data.dataset import Floats, Ints
 from rfselect.forest.compiling import entry_point, inlined
 from rfselect.forest.records import CATEGORICAL, HAS_MISSING, Array, Columns
+from rfselect.forest.transposing import new_ranks
 from rfselect.parts import Control
 from rfselect.problem.adjustment import adjusted
 from rfselect.problem.problem import Problem
@@ -15,13 +16,13 @@ _MOST_COUNTED = 254
 
 def encode(problem: Problem, with_values: bool, seed: int, control: Control) -> Columns:
     """The predictors in name order. `with_values` keeps what midway thresholds and association tests need."""
-    ranks = np.empty((problem.p, problem.n), np.min_scalar_type(problem.n + 1))
+    ranks = new_ranks(problem.p, problem.n, np.min_scalar_type(problem.n + 1))
     values = np.empty((problem.p if with_values else 0, problem.n + 1))
-    categorical = problem.predictors.categorical[problem.columns]
+    categorical = problem.predictors.many_levels[problem.columns]
     traits = (categorical * CATEGORICAL).astype(np.uint8)
     encoded = Columns(ranks, traits, np.arange(problem.p, dtype=np.uint32), values)
     # Neighbours in the file are cheapest to read, but random tie-breaks must follow the names.
-    plain = problem.design.adjustment == "none"
+    plain = not problem.design.adjusts
     order = np.argsort(problem.columns) if plain else np.arange(problem.p)
 
     def encode_chunk(chunk: slice) -> int:
@@ -41,7 +42,9 @@ def encode(problem: Problem, with_values: bool, seed: int, control: Control) -> 
     for count in ordered_map(encode_chunk, column_chunks(problem.p, problem.n), control.threads):
         most = max(most, count)
         control.on_progress(0.0)
-    ranks = ranks.astype(np.min_scalar_type(most + 1), copy=False)
+    if np.min_scalar_type(most + 1) != ranks.dtype:
+        ranks = new_ranks(problem.p, problem.n, np.min_scalar_type(most + 1))
+        ranks[:] = encoded.ranks
     return encoded._replace(ranks=ranks, values=np.ascontiguousarray(values[:, : most + 1]))
 
 

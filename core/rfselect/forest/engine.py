@@ -139,7 +139,7 @@ class Engine:
         trees, gains = grower.grow(numbers)
         sums: Arrays = {}
         if request.importance == "holdout_permutation":
-            trees.drawn[:, np.isin(grower.bagging.unit_of, grower.bagging.members)] = 1
+            trees.drawn[:, np.isin(grower.bagging.subject_of, grower.bagging.members)] = 1
         if request.permutes:
             sums["importance"], sums["squares"] = self._permutation_losses(
                 grower, trees, numbers.start, known

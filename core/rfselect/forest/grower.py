@@ -20,6 +20,7 @@ from rfselect.forest.records import (
 )
 from rfselect.forest.settings import draws_for, min_node_size_for, pools_for
 from rfselect.forest.sorting import RUN
+from rfselect.forest.transposing import PIECE_BYTES
 from rfselect.problem.outcome import Outcome
 from rfselect.problem.problem import Problem
 from rfselect.spec import Forest
@@ -35,13 +36,14 @@ def bagging_for(forest: Forest, problem: Problem, subjects: Array | None = None)
     members = members[np.argsort(pools[members], kind="stable")]
     sizes = np.bincount(pools[members])
     design = problem.design
-    unit_sizes, order = np.bincount(design.subjects), np.argsort(design.subjects, kind="stable")
-    places = np.argsort(order) - (np.cumsum(unit_sizes) - unit_sizes)[design.subjects]
+    unit_sizes, order = np.bincount(design.units), np.argsort(design.units, kind="stable")
+    places = np.argsort(order) - (np.cumsum(unit_sizes) - unit_sizes)[design.units]
     return Bagging(
         design.subjects.astype(np.uint32),
+        design.units.astype(np.uint32),
         places.astype(np.uint32),
         unit_sizes.astype(np.uint32),
-        design.moves_subjects,
+        design.n_units < problem.n,
         members.astype(np.uint32),
         np.concatenate([[0], np.cumsum(sizes)]),
         np.full(len(sizes), draws_for(forest, int(sizes.min()))),
@@ -61,8 +63,8 @@ class Grower:
         self.kind = (
             Conditional(False, len(outcome.classes) > 2) if conditional else Cart(len(columns.values) > 0)
         )
-        self.criterion, self.channels, code_bits = _criterion(outcome, conditional)
-        heaviest = int(bagging.draws.sum()) * (1 if bagging.one_each else int(bagging.unit_sizes.max()))
+        self.criterion, self.channels, code_bits = _criterion(outcome, conditional, smoothed)
+        heaviest = int(bagging.draws.sum() * np.bincount(bagging.subject_of, bagging.places == 0).max())
         self.entries = min(heaviest, problem.n + heaviest // MAX_WEIGHT)
         self.levels = int(columns.ranks.max()) + 1
         rank_bits = self.levels.bit_length()
@@ -102,15 +104,19 @@ class Grower:
     def _workspace(self) -> Workspace:
         width, samples = self.columns.ranks.shape
         lanes, rows = VECTOR_BYTES // self.key_type.itemsize, self.entries + RUN
+        groups = max(1, lanes * self.columns.ranks.itemsize // PIECE_BYTES)
         return Workspace(
             stream=np.empty(1, np.uint64),
             samples=np.empty(rows, np.uint32),
             weights=np.empty(rows, np.uint8),
             spill=np.empty(max(rows, samples), np.int64),
-            units=np.empty(samples, np.uint32),
+            subjects=np.empty(samples, np.uint32),
             payload=np.empty(rows, self.key_type),
             block=_aligned(rows, lanes, self.key_type),
-            picked=np.zeros(lanes, np.uint32),
+            picked=np.zeros(VECTOR_BYTES, np.uint32),
+            pieces=_aligned(
+                groups, (samples // VECTOR_BYTES + 1) * VECTOR_BYTES * PIECE_BYTES, np.dtype(np.uint8)
+            ),
             last_drawn_at=np.zeros(width, np.uint32),
             channels=np.empty((self.channels, 3), np.float32),
             tallies=_aligned(self.channels, lanes, np.dtype(np.float32)),
@@ -122,15 +128,15 @@ class Grower:
         )
 
 
-def _criterion(outcome: Outcome, conditional: bool) -> tuple[criteria.Criterion, int, int]:
+def _criterion(outcome: Outcome, conditional: bool, smoothed: bool) -> tuple[criteria.Criterion, int, int]:
     """With the most channels that a node can have, and the bits that its code needs in a key."""
     classes = len(outcome.classes)
     if classes == 2:
-        return criteria.TwoClasses(outcome.y), 1, 1
+        return criteria.TwoClasses(outcome.y, int(outcome.class_sizes[0])), 1, 1
     if classes:
         return criteria.Classes(outcome.y, conditional), classes, (classes - 1).bit_length()
     if outcome.task == "regression" or conditional:
-        return criteria.Numbers(outcome.scores), 1, _RESIDUAL_BITS
+        return criteria.Numbers(outcome.normal_scores if smoothed else outcome.scores), 1, _RESIDUAL_BITS
     times = np.unique(outcome.y[outcome.event])
     later = (len(times) - np.searchsorted(times, outcome.y)).astype(np.float64)
     return (

@@ -41,7 +41,7 @@ def grow_trees(
             if split.score == NO_SCORE:
                 continue
             node.column, node.left, node.cut = split.column, used, split.low
-            node.gain = gain_of(criterion, summary, split.score)
+            node.gain = gain_of(criterion, split.score * summary.gain_per_score, limits.smoothed)
             gains[split.column] += node.gain
             ranks, levels = columns.ranks[split.column], 0
             if columns.traits[split.column] & CATEGORICAL:

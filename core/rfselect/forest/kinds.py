@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rfselect.forest.association import Test, log_p_value, test_column
+from rfselect.forest.candidates import draw_candidates
 from rfselect.forest.compiling import by_first_type
 from rfselect.forest.criteria import Criterion, Summary
 from rfselect.forest.records import Columns, Limits, Record, Workspace
-from rfselect.forest.search import NO_SCORE, Split, draw_candidates, search_block
+from rfselect.forest.search import NO_SCORE, Split, search_block
 
 Kind = Any
 
@@ -35,7 +36,7 @@ def _split_cart(
     best, remaining = Split(NO_SCORE, 0, 0, 0, 0), limits.mtry
     # A perfect split can only be tied, and the first of a tie wins.
     while remaining > 0 and (limits.smoothed or best.score < summary.ceiling * _ROUNDING):
-        count = min(remaining, len(work.picked))
+        count = min(remaining, work.block.shape[1])
         remaining -= count
         draw_candidates(count, visit, columns.ranks, node.stop - node.start, work)
         split = search_block(criterion, columns, node, summary, count, limits.min_leaf_size, limits, work)

@@ -16,8 +16,8 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 Lanes = Any
 VECTOR_BYTES = 64
 
-_Emit = Callable[..., Any]
-_I32 = ir.IntType(32)
+Emit = Callable[..., Any]
+I32 = ir.IntType(32)
 
 
 class LanesType(types.Type):  # type: ignore[misc]
@@ -33,7 +33,7 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
 
-def _operation(define: Callable[..., tuple[Any, _Emit]]) -> Callable[..., Any]:
+def operation(define: Callable[..., tuple[Any, Emit]]) -> Callable[..., Any]:
     return intrinsic(define)  # type: ignore[no-any-return]
 
 
@@ -41,8 +41,8 @@ def _spread(context: Any, builder: Any, value: Any, given: Any, lanes: LanesType
     if isinstance(given, LanesType):
         return value
     blank = ir.Constant(context.get_value_type(lanes), None)
-    first = builder.insert_element(blank, context.cast(builder, value, given, lanes.element), _I32(0))
-    return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(_I32, lanes.count), None))
+    first = builder.insert_element(blank, context.cast(builder, value, given, lanes.element), I32(0))
+    return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(I32, lanes.count), None))
 
 
 def _define_operator(
@@ -86,8 +86,8 @@ def _row_address(context: Any, builder: Any, table: Any, array: Any, row: Any, l
     return builder.bitcast(first, context.get_value_type(lanes).as_pointer())
 
 
-@_operation
-def load(typing: Any, table: Any, row: Any) -> tuple[Any, _Emit]:
+@operation
+def load(typing: Any, table: Any, row: Any) -> tuple[Any, Emit]:
     """A row of a table whose rows are `VECTOR_BYTES` long."""
     lanes = LanesType(table.dtype, VECTOR_BYTES * 8 // table.dtype.bitwidth)
 
@@ -97,8 +97,8 @@ def load(typing: Any, table: Any, row: Any) -> tuple[Any, _Emit]:
     return lanes(table, types.intp), emit
 
 
-@_operation
-def load_like(typing: Any, table: Any, row: Any, like: Any) -> tuple[Any, _Emit]:
+@operation
+def load_like(typing: Any, table: Any, row: Any, like: Any) -> tuple[Any, Emit]:
     """A row of a table whose rows have as many lanes as `like`."""
     lanes = LanesType(table.dtype, like.count)
 
@@ -108,37 +108,37 @@ def load_like(typing: Any, table: Any, row: Any, like: Any) -> tuple[Any, _Emit]
     return lanes(table, types.intp, like), emit
 
 
-@_operation
-def store(typing: Any, table: Any, row: Any, lanes: Any) -> tuple[Any, _Emit]:
+@operation
+def store(typing: Any, table: Any, row: Any, lanes: Any) -> tuple[Any, Emit]:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _row_address(context, builder, table, values[0], values[1], lanes), align=1)
 
     return types.none(table, types.intp, lanes), emit
 
 
-@_operation
-def filled(typing: Any, like: Any, value: Any) -> tuple[Any, _Emit]:
+@operation
+def filled(typing: Any, like: Any, value: Any) -> tuple[Any, Emit]:
     """Lanes of the type of `like`, all holding `value`."""
     return like(like, value), lambda context, builder, _, values: _spread(
         context, builder, values[1], value, like
     )
 
 
-@_operation
-def lane_numbers(typing: Any, like: Any) -> tuple[Any, _Emit]:
+@operation
+def lane_numbers(typing: Any, like: Any) -> tuple[Any, Emit]:
     return like(like), lambda context, *_: ir.Constant(context.get_value_type(like), list(range(like.count)))
 
 
-@_operation
-def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> tuple[Any, _Emit]:
+@operation
+def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> tuple[Any, Emit]:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.select(values[0], values[1], _spread(context, builder, values[2], otherwise, chosen))
 
     return chosen(mask, chosen, otherwise), emit
 
 
-@_operation
-def in_order(typing: Any, first: Any, second: Any) -> tuple[Any, _Emit]:
+@operation
+def in_order(typing: Any, first: Any, second: Any) -> tuple[Any, Emit]:
     """The lesser and the greater of each pair of integers."""
     pair = types.UniTuple(first, 2)
 
@@ -157,13 +157,13 @@ def _call_llvm(builder: Any, name: str, values: Any, flags: tuple[str, ...] = ()
     return builder.call(function, values, fastmath=flags)
 
 
-@_operation
-def root(typing: Any, squares: Any) -> tuple[Any, _Emit]:
+@operation
+def root(typing: Any, squares: Any) -> tuple[Any, Emit]:
     return squares(squares), lambda context, builder, _, values: _call_llvm(builder, "sqrt", values)
 
 
-@_operation
-def greater(typing: Any, first: Any, second: Any) -> tuple[Any, _Emit]:
+@operation
+def greater(typing: Any, first: Any, second: Any) -> tuple[Any, Emit]:
     """Of each pair of floats. Unlike `where`, this keeps a running maximum off the mask registers."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -172,27 +172,27 @@ def greater(typing: Any, first: Any, second: Any) -> tuple[Any, _Emit]:
     return first(first, second), emit
 
 
-@_operation
-def floats(typing: Any, integers: Any) -> tuple[Any, _Emit]:
-    """In single precision. The low 32 bits of each lane are read as a signed number."""
+@operation
+def floats(typing: Any, integers: Any) -> tuple[Any, Emit]:
+    """In single precision. Each lane, or its low 32 bits, is read as a signed number."""
     result = LanesType(types.float32, integers.count)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        resize = builder.zext if integers.element.bitwidth < 32 else builder.trunc
-        words = resize(values[0], ir.VectorType(_I32, integers.count))
+        resize = builder.sext if integers.element.bitwidth < 32 else builder.trunc
+        words = resize(values[0], ir.VectorType(I32, integers.count))
         return builder.sitofp(words, context.get_value_type(result))
 
     return result(integers), emit
 
 
-@_operation
-def first_greatest(typing: Any, scores: Any) -> tuple[Any, _Emit]:
+@operation
+def first_greatest(typing: Any, scores: Any) -> tuple[Any, Emit]:
     """The first lane that holds the greatest score."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         greatest, count = values[0], scores.count
         for power in range(count.bit_length() - 1):
-            partners = ir.Constant(ir.VectorType(_I32, count), [lane ^ (1 << power) for lane in range(count)])
+            partners = ir.Constant(ir.VectorType(I32, count), [lane ^ (1 << power) for lane in range(count)])
             other = builder.shuffle_vector(greatest, greatest, partners)
             greatest = builder.select(builder.fcmp_ordered(">", greatest, other), greatest, other)
         found = builder.bitcast(builder.fcmp_ordered("==", values[0], greatest), ir.IntType(count))
@@ -201,22 +201,22 @@ def first_greatest(typing: Any, scores: Any) -> tuple[Any, _Emit]:
     return types.intp(scores), emit
 
 
-@_operation
-def lane_of(typing: Any, lanes: Any, lane: Any) -> tuple[Any, _Emit]:
+@operation
+def lane_of(typing: Any, lanes: Any, lane: Any) -> tuple[Any, Emit]:
     return lanes.element(lanes, types.intp), lambda context, builder, _, values: builder.extract_element(
         *values
     )
 
 
-@_operation
-def prefetch(typing: Any, table: Any, row: Any, column: Any) -> tuple[Any, _Emit]:
+@operation
+def prefetch(typing: Any, table: Any, row: Any, column: Any) -> tuple[Any, Emit]:
     """Start to bring a cell of a table into the cache."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         array = context.make_array(table)(context, builder, values[0])
         cell = cgutils.get_item_pointer(context, builder, table, array, values[1:])
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, I32, I32, I32])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [builder.bitcast(cell, cgutils.voidptr_t), _I32(0), _I32(3), _I32(1)])
+        builder.call(function, [builder.bitcast(cell, cgutils.voidptr_t), I32(0), I32(3), I32(1)])
 
     return types.none(table, types.intp, types.intp), emit

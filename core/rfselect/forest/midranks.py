@@ -30,7 +30,8 @@ def by_class(ranks: Array, starts: Ints) -> ByClass:
     """`starts` bounds each class's run of samples."""
     shape, counts = (len(ranks), len(starts) - 1), _counts_for(ranks)
     found = ByClass(np.empty(shape, np.int64), np.empty(shape), np.zeros((*shape, 2), np.int64))
-    _write_by_class(ranks, starts, counts, *np.zeros((2, len(counts)), np.uint32), found)
+    own, holder = np.zeros((2, len(counts)), np.uint32)
+    _write_by_class(ranks, starts, counts, own, holder, found)
     return found
 
 

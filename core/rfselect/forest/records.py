@@ -81,12 +81,15 @@ class Workspace(NamedTuple):
     """The bag's entries, each node's in one range, in order of their outcome."""
     weights: Array
     spill: Array
-    units: Array
+    subjects: Array
+    """How often each was drawn."""
     payload: Array
     """The low bits of the keys of the current node's entries."""
     block: Array
     """A row of keys per entry, a lane per candidate."""
     picked: Array
+    pieces: Array
+    """The picked columns, transposed."""
     last_drawn_at: Array
     """Per column, the last node that had it as a candidate."""
     channels: Array

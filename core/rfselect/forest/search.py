@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rfselect.forest.candidates import fill_keys
 from rfselect.forest.categories import NO_CLASS, place_levels
-from rfselect.forest.compiling import inlined, kernel
+from rfselect.forest.compiling import inlined
 from rfselect.forest.criteria import Criterion, Summary, level_orderings, score_cut
 from rfselect.forest.lanes import (
     Lanes,
@@ -17,7 +18,6 @@ from rfselect.forest.lanes import (
     lane_of,
     load,
     load_like,
-    prefetch,
     root,
     store,
     where,
@@ -27,19 +27,14 @@ from rfselect.forest.records import (
     HAS_MISSING,
     MAX_WEIGHT,
     WEIGHT_BITS,
-    Array,
     Columns,
     Limits,
     Record,
     Workspace,
 )
 from rfselect.forest.sorting import sort_lanes
-from rfselect.forest.streams import advance_below
 
 NO_SCORE = -1.0
-GATHERED_AT_ONCE = 8
-_CACHE_LINE = 64
-_MOST_LINES_AHEAD = 32
 
 
 class Split(NamedTuple):
@@ -54,27 +49,6 @@ class Split(NamedTuple):
 
 
 MISSING_LAST = -1
-
-
-@inlined
-def draw_candidates(count: int, visit: int, ranks: Array, rows: int, work: Workspace) -> None:
-    """Fill `work.picked` with columns that this visit to a node has not had yet.
-
-    They come in random order, so keeping the first of equal scores breaks ties at random.
-    """
-    state, lane, step = work.stream[0], np.uint32(0), _CACHE_LINE // ranks.itemsize
-    ahead = min(ranks.shape[1], _MOST_LINES_AHEAD * step) if ranks.shape[1] < 2 * step * rows else 0
-    while lane < count:
-        state, column = advance_below(state, len(ranks))
-        if work.last_drawn_at[column] != visit:
-            work.last_drawn_at[column], work.picked[lane] = visit, column
-            lane = np.uint32(lane + 1)
-            sample = 0
-            while sample < ahead:
-                prefetch(ranks, column, sample)
-                sample += step
-            prefetch(ranks, column, ranks.shape[1] - 1)
-    work.stream[0] = state
 
 
 @inlined
@@ -93,16 +67,15 @@ def search_block(
     best = filled(floats(low), NO_SCORE)
     for attempt in range(orderings + (traits & HAS_MISSING)):
         if attempt < orderings:
-            _gather(columns.ranks, work.picked, count, work.samples[node.start : node.stop], block)
+            fill_keys(columns.ranks, count, work.samples[node.start : node.stop], shift, work)
             for lane in range(count if traits & CATEGORICAL else 0):
                 column, work.level_counts[0, lane] = work.picked[lane], 0
                 if columns.traits[column] & CATEGORICAL:
                     levels = order_levels(criterion, columns, column, node, summary, attempt, work)
                     work.level_counts[0, lane] = levels
                     for row in range(rows):
-                        block[row, lane] = work.level_places[block[row, lane]]
-            for row in range(rows):
-                store(block, row, (load(block, row) << shift) | work.payload[row])
+                        place = work.level_places[np.uint32(block[row, lane] >> np.uint8(shift))]
+                        block[row, lane] = (np.uint64(place) << np.uint8(shift)) | work.payload[row]
         else:
             # Rank 0 wraps round to the top, which sends the missing values right.
             for row in range(rows):
@@ -140,19 +113,6 @@ def order_levels(
     )  # fmt: skip
 
 
-@kernel
-def _gather(ranks: Array, picked: Array, count: int, samples: Array, block: Array) -> None:
-    """Copy the samples' ranks into the lanes. Lanes past `count` get whatever columns were picked before."""
-    for first in range(0, count, GATHERED_AT_ONCE):
-        group = picked[first:]
-        a, b, c, d = ranks[group[0]], ranks[group[1]], ranks[group[2]], ranks[group[3]]
-        e, f, g, h = ranks[group[4]], ranks[group[5]], ranks[group[6]], ranks[group[7]]
-        for row in range(len(samples)):
-            sample, keys = samples[row], block[row, first:]
-            keys[0], keys[1], keys[2], keys[3] = a[sample], b[sample], c[sample], d[sample]
-            keys[4], keys[5], keys[6], keys[7] = e[sample], f[sample], g[sample], h[sample]
-
-
 @inlined
 def _scan(
     criterion: Criterion, summary: Summary, node: Record, min_leaf: int, limits: Limits, work: Workspace
@@ -164,7 +124,7 @@ def _scan(
     best = filled(total, NO_SCORE)
     for channel in range(summary.channels):
         store(work.tallies, channel, floats(left))
-    payload_mask, whole = (1 << limits.rank_shift) - 1, float(node.weight)
+    payload_mask, whole = (1 << limits.rank_shift) - 1, np.int64(node.weight)
     # One unsigned comparison checks both leaves' sizes.
     leaf_room = node.weight - 2 * min_leaf
     for row in range(1, node.stop - node.start):
@@ -172,8 +132,10 @@ def _scan(
         weight = key & MAX_WEIGHT
         left += weight
         code = (key & payload_mask) >> WEIGHT_BITS
-        carried, score = score_cut(criterion, summary, work, code, weight, carried, floats(left), whole)
-        allowed = ((key ^ following) > payload_mask) & (left - min_leaf < leaf_room + 1)
+        carried, score = score_cut(criterion, summary, work, code, weight, carried, left, whole)
+        allowed = (key ^ following) > payload_mask
+        if min_leaf > 1:
+            allowed = allowed & (left - min_leaf < leaf_room + 1)
         score = where(allowed, score, NO_SCORE)
         if limits.smoothed:
             total, cuts = where(score >= 0, total + score, total), where(score >= 0, cuts + 1, cuts)

@@ -42,7 +42,7 @@ def bag_size(forest: Forest, problem: Problem) -> int:
     """About how many samples a tree draws, repeats counted."""
     sizes = np.bincount(pools_for(forest, problem))
     subjects = draws_for(forest, int(sizes.min())) * len(sizes)
-    return subjects if problem.design.moves_subjects else subjects * problem.n // problem.design.n_subjects
+    return subjects * problem.design.n_units // problem.design.n_subjects
 
 
 def tree_seconds(forest: Forest, problem: Problem, mtry: int, predicts: bool) -> float:

@@ -8,11 +8,12 @@ from rfselect.data.dataset import Ints
 from rfselect.forest.compiling import entry_point, inlined
 from rfselect.forest.records import Array, Columns
 from rfselect.forest.streams import below, start_stream
+from rfselect.forest.transposing import new_ranks
 from rfselect.problem.design import Design
 
 
 class Exchange(NamedTuple):
-    """Units, which are samples or whole subjects, and the blocks within which they can trade places."""
+    """The design's units, and the blocks within which they can trade places."""
 
     samples: Array
     """Unit after unit, block after block."""
@@ -21,7 +22,7 @@ class Exchange(NamedTuple):
 
 
 def exchange_of(design: Design) -> Exchange:
-    units = design.subjects if design.moves_subjects else np.arange(len(design.blocks))
+    units = design.units
     samples = np.lexsort((design.strata, units, design.blocks))
     unit_starts = np.flatnonzero(np.diff(units[samples], prepend=-1, append=-1))
     block_starts = np.flatnonzero(np.diff(design.blocks[samples[unit_starts[:-1]]], prepend=-1, append=-1))
@@ -29,12 +30,14 @@ def exchange_of(design: Design) -> Exchange:
 
 
 def subset(columns: Columns, kept: Ints) -> Columns:
-    return Columns(columns.ranks[kept], columns.traits[kept], columns.source[kept], columns.values)
+    ranks = new_ranks(len(kept), columns.ranks.shape[1], columns.ranks.dtype)
+    ranks[:] = columns.ranks[kept]
+    return Columns(ranks, columns.traits[kept], columns.source[kept], columns.values)
 
 
 def permuted(columns: Columns, exchange: Exchange, seed: np.uint64) -> Columns:
     """Every column under one permutation, which is the same as permuting the outcome."""
-    ranks = np.empty_like(columns.ranks)
+    ranks = new_ranks(len(columns.ranks), columns.ranks.shape[1], columns.ranks.dtype)
     _fill(columns.ranks, exchange, seed, True, ranks)
     return columns._replace(ranks=ranks)
 
@@ -48,7 +51,7 @@ def with_shadows(
     """
     count = len(columns.ranks)
     copies = 1 + -(-fewest // count)
-    ranks = np.empty((copies * count, columns.ranks.shape[1]), columns.ranks.dtype)
+    ranks = new_ranks(copies * count, columns.ranks.shape[1], columns.ranks.dtype)
     ranks[:count] = columns.ranks
     _fill(columns.ranks, exchange, seed, together, ranks[count:])
     return Columns(ranks, np.tile(columns.traits, copies), np.tile(columns.source, copies), columns.values)

@@ -22,19 +22,23 @@ def start_stream(stream: Array, seed: np.uint64, tree: int) -> None:
 
 
 @inlined
-def next_bits(stream: Array) -> np.uint64:
-    stream[0] += _STEP
-    return mix(stream[0])
+def advance(state: np.uint64) -> tuple[np.uint64, np.uint64]:
+    """The next state and 64 random bits, for hot loops that keep the state in a register."""
+    return state + _STEP, mix(state + _STEP)
 
 
 @inlined
-def advance_below(state: np.uint64, bound: int) -> tuple[np.uint64, np.uint32]:
-    """The next state, and a number uniform on 0 to `bound` - 1. Hot loops keep the state in a register."""
-    state += _STEP
-    return state, np.uint32(((mix(state) >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))
+def scaled(bits: np.uint64, bound: int) -> np.uint32:
+    """Uniform on 0 to `bound` - 1, from the upper half of the bits."""
+    return np.uint32(((bits >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))
+
+
+@inlined
+def next_bits(stream: Array) -> np.uint64:
+    stream[0], bits = advance(stream[0])
+    return bits
 
 
 @inlined
 def below(stream: Array, bound: int) -> np.uint32:
-    stream[0], number = advance_below(stream[0], bound)
-    return number
+    return scaled(next_bits(stream), bound)

@@ -11,13 +11,13 @@ from rfselect.data.dataset import Floats, Ints
 from rfselect.errors import InputError
 from rfselect.forest.records import CATEGORICAL, Columns
 from rfselect.forest.request import Request
-from rfselect.forest.settings import mtry_for
-from rfselect.methods.defaults import MIN_NODE_SIZE, with_defaults
+from rfselect.forest.settings import bag_size, mtry_for
+from rfselect.methods.defaults import MIN_NODE_SIZE, filled_forest, with_defaults
 from rfselect.methods.findings import Findings
 from rfselect.methods.selection import MAIN, Selection
 from rfselect.methods.significance import at_or_above, null_curve, q_values
 from rfselect.problem.problem import Problem
-from rfselect.spec import Analysis, Calibrated
+from rfselect.spec import Analysis, Calibrated, Forest
 
 if TYPE_CHECKING:
     from rfselect.forest.engine import Engine
@@ -38,10 +38,15 @@ def _default_trees(samples: int, variables: int) -> int:
     return min(8000, max(200, round(tries * math.sqrt(2 * variables) / 100) * 100))
 
 
-def _default_node_size(problem: Problem) -> int:
-    """Splits of small nodes add more noise than evidence."""
-    subjects = problem.design.n_subjects
-    return max(MIN_NODE_SIZE[problem.outcome.task], min(subjects // 10, 10), subjects // 50)
+def _default_sizes(forest: Forest, problem: Problem) -> dict[str, int | None]:
+    """Splits of small nodes add more noise than evidence, but the smallest data must still be split."""
+    usual = filled_forest(forest, problem, "impurity")
+    drawn = bag_size(usual, problem)
+    node = max(MIN_NODE_SIZE[problem.outcome.task], min(drawn * 10 // 63, 10), drawn * 10 // 316)
+    return {
+        "min_node_size": None if forest.min_node_size_prop else min(node, max(1, drawn // 2)),
+        "min_leaf_size": min(usual.min_leaf_size or 1, max(1, drawn // 4)),
+    }
 
 
 class CalibratedSelection(Selection[Calibrated]):
@@ -58,13 +63,9 @@ class CalibratedSelection(Selection[Calibrated]):
                 "forests or more.",
                 "too_few_forests",
             )
-        sets_the_bag = forest.min_node_size_prop or forest.sample_fraction or forest.balance
-        forest = with_defaults(
-            forest,
-            trees=_default_trees(problem.n, problem.p),
-            replace=forest.sample_fraction == 1,
-            min_node_size=None if sets_the_bag else _default_node_size(problem),
-        )
+        trees = _default_trees(problem.n, problem.p)
+        forest = with_defaults(forest, trees=trees, replace=forest.sample_fraction == 1)
+        forest = with_defaults(forest, **_default_sizes(forest, problem))
         options = options.model_copy(update={"forests": forests})
         return spec.model_copy(update={"method": options, "forest": forest})
 
@@ -88,11 +89,14 @@ class CalibratedSelection(Selection[Calibrated]):
         kinds = _kinds(engine.columns)
         centre, spread = _centres_and_spreads(null, kinds)
         score = (mean - centre) / spread
-        if self.problem.design.adjustment != "none":
-            # A category cannot be adjusted for batch or subject, but its shadows carry the same confounding.
+        if self.problem.design.adjusts:
+            # What is left of a column's link to batch or subject is in its own shadows too.
+            own_centre = null.mean(axis=0)
+            score = np.minimum(score, (mean - own_centre) / spread)
+            # A category cannot be adjusted at all, so it must also stand out by its own shadows' spread.
             own = np.flatnonzero(engine.columns.traits & CATEGORICAL)
             own_spread = np.maximum(null[:, own].std(axis=0), spread[own])
-            score[own] = np.minimum(score[own], (mean[own] - null[:, own].mean(axis=0)) / own_spread)
+            score[own] = np.minimum(score[own], (mean - own_centre)[own] / own_spread)
         null -= centre
         null /= spread
         pooled = null.ravel()

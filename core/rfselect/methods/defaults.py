@@ -40,7 +40,7 @@ def filled_forest(forest: Forest, problem: Problem, importance: ImportanceName) 
 
 
 def can_balance(problem: Problem) -> bool:
-    return problem.outcome.task == "classification" and problem.design.adjustment != "centre within blocks"
+    return problem.outcome.task == "classification" and not problem.design.within_subjects
 
 
 def check_forest(spec: Analysis, problem: Problem, importance: ImportanceName) -> None:

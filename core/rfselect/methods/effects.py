@@ -25,7 +25,8 @@ MOST_MEDIAN_COLUMNS = 30
 
 
 def effect_columns(problem: Problem, columns: Columns, reference: str | None, control: Control) -> Arrays:
-    classes, unordered = problem.outcome.classes, columns.traits & CATEGORICAL > 0
+    classes, predictors = problem.outcome.classes, problem.predictors
+    unordered = predictors.categorical[problem.columns]
     if classes:
         counted = _counted(problem, columns, control)
         effect, marked = _class_effects(counted, classes.index(reference or classes[0]))
@@ -38,11 +39,13 @@ def effect_columns(problem: Problem, columns: Columns, reference: str | None, co
     if classes:
         table["marks"] = np.array([*classes, None], object)[np.where(signs != 0, marked, -1)]
     if 0 < len(classes) <= MOST_MEDIAN_COLUMNS:
-        if problem.design.adjustment != "none":
-            as_given = replace(problem, design=replace(problem.design, adjustment="none"))
+        if problem.design.adjusts:
+            plain = replace(problem.design, strata=0 * problem.design.strata, within_subjects=False)
+            as_given = replace(problem, design=plain)
             counted = _counted(problem, encode(as_given, False, 0, control), control)
-        halves = problem.predictors.candidates.cells(problem.columns, problem.rows[counted.middles]) / 2
-        medians = np.where((counted.sizes > 0) & ~unordered[:, None], halves[..., 0] + halves[..., 1], np.nan)
+        labelled = unordered | np.isin(problem.columns, list(predictors.levels))
+        halves = predictors.candidates.cells(problem.columns, problem.rows[counted.middles]) / 2
+        medians = np.where((counted.sizes > 0) & ~labelled[:, None], halves[..., 0] + halves[..., 1], np.nan)
         table |= {f"median_{label}": own for label, own in zip(classes, medians.T, strict=True)}
     return table
 

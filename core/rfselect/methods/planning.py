@@ -3,6 +3,8 @@
 import secrets
 from typing import Any
 
+import numpy as np
+
 from rfselect.data.dataset import Dataset
 from rfselect.methods.altmann import AltmannSelection
 from rfselect.methods.backward_elimination import BackwardEliminationSelection
@@ -11,7 +13,7 @@ from rfselect.methods.breiman_cutler import BreimanCutlerSelection
 from rfselect.methods.calibrated import CalibratedSelection
 from rfselect.methods.defaults import check_forest, filled_forest
 from rfselect.methods.ranking import RankingSelection
-from rfselect.methods.rules import choose_importance
+from rfselect.methods.rules import check_unadjusted_categories, choose_importance
 from rfselect.methods.selection import Selection
 from rfselect.methods.vita import VitaSelection
 from rfselect.problem.problem import Problem, make_problem
@@ -42,6 +44,9 @@ def plan_on(problem: Problem, spec: Analysis) -> Selection[Any]:
     selection = SELECTIONS[spec.method.name]
     task, asked = problem.outcome.task, spec.importance
     importance = choose_importance(spec.method.name, spec.forest.kind, task, asked.name if asked else None)
+    if problem.design.adjusts:
+        categories = np.flatnonzero(problem.predictors.many_levels[problem.columns])
+        check_unadjusted_categories(spec.method.name, [problem.names[at] for at in categories])
     threshold = asked.threshold if asked else None
     if threshold is None and importance == "conditional_permutation":
         threshold = CONDITIONING_THRESHOLD

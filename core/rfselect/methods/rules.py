@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, get_args
 
-from rfselect.errors import InputError
+from rfselect.errors import InputError, listing
 from rfselect.spec import ForestKind, ImportanceName, MethodName, Task
 
 _ANY_TASK: tuple[Task, ...] = get_args(Task)
@@ -13,6 +13,8 @@ class Rule(NamedTuple):
     importances: tuple[ImportanceName, ...]
     """The first one that the forest offers is the default."""
     tasks: tuple[Task, ...] = _ANY_TASK
+    has_own_nulls: bool = False
+    """Each variable meets its own permutations, which allows for a category's link to batch or subject."""
 
 
 FORESTS: dict[ImportanceName, tuple[ForestKind, ...]] = {
@@ -26,10 +28,12 @@ FORESTS: dict[ImportanceName, tuple[ForestKind, ...]] = {
 }
 
 METHODS: dict[MethodName, Rule] = {
-    "calibrated": Rule(("smoothed_impurity", "impurity")),
+    "calibrated": Rule(("smoothed_impurity", "impurity"), has_own_nulls=True),
     "vita": Rule(("corrected_impurity", "holdout_permutation")),
     "boruta": Rule(("corrected_impurity", "permutation", "scaled_permutation", "impurity")),
-    "altmann": Rule(("permutation", "conditional_permutation", "corrected_impurity", "impurity")),
+    "altmann": Rule(
+        ("permutation", "conditional_permutation", "corrected_impurity", "impurity"), has_own_nulls=True
+    ),
     "backward_elimination": Rule(("permutation",), ("classification",)),
     "breiman_cutler": Rule(("scaled_permutation",), ("classification", "regression")),
     "ranking": Rule(tuple(FORESTS)),
@@ -59,6 +63,17 @@ def choose_importance(
             "invalid_combination",
         )
     return asked or valid[0]
+
+
+def check_unadjusted_categories(method: MethodName, names: list[str]) -> None:
+    """`names` are the categories that `strata` or `groups` would have to be taken out of."""
+    if names and not METHODS[method].has_own_nulls:
+        others = [name for name, rule in METHODS.items() if rule.has_own_nulls]
+        raise InputError(
+            f"{method} cannot take batches or subjects out of the category {listing(names)}. Name it in "
+            f"exclude or ordered, or use {_either(others)}.",
+            "invalid_combination",
+        )
 
 
 def _either(names: list[MethodName] | list[ImportanceName]) -> str:

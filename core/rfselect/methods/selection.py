@@ -68,7 +68,11 @@ class Selection(Plan, Generic[Options]):
 
     @classmethod
     def error_is_free(cls, importance: ImportanceName) -> bool:
-        return cls.main_forest_predicts and importance not in ("corrected_impurity", "holdout_permutation")
+        return cls.main_forest_predicts and importance not in (
+            "corrected_impurity",
+            "smoothed_impurity",
+            "holdout_permutation",
+        )
 
     def forests(self) -> list[Request]:
         return [self.main_forest]

@@ -1,28 +1,74 @@
-"""Taking batches and subjects out of the predictors, so that no column can stand in for them."""
+"""Taking batches and subjects out of the data, so that no column can stand in for them.
+
+A sample is always set against one random sample of each other unit. Against all their samples, the number of
+replicates would show in the result, and that number often follows the outcome.
+"""
 
 import numpy as np
+from numpy.random import Generator
 
-from rfselect.data.dataset import Floats
+from rfselect.data.dataset import Floats, Ints
 from rfselect.problem.design import Design
 
 
-def adjusted(values: Floats, design: Design, random: np.random.Generator) -> Floats:
-    """`values` has a row per numeric column."""
-    blocks = design.strata if design.adjustment == "rank within strata" else design.blocks
-    order, sizes = np.argsort(blocks, kind="stable"), np.bincount(blocks)
+def adjusted(values: Floats, design: Design, random: Generator) -> Floats:
+    """`values` has a row per column."""
+    if design.within_subjects:
+        values = _centred(values, design, random)
+    return _aligned(values, design, random) if design.strata.any() else values
+
+
+def less_block_medians(y: Floats, blocks: Ints) -> Floats:
+    ordered, sizes = y[np.lexsort((y, blocks))], np.bincount(blocks)
     starts = np.cumsum(sizes) - sizes
-    if design.adjustment == "centre within blocks":
-        known = ~np.isnan(values)
-        sums = np.add.reduceat(np.where(known, values, 0)[:, order], starts, axis=1)
-        counts = np.add.reduceat(known[:, order], starts, axis=1, dtype=np.int64)
-        centred: Floats = values - (sums / np.maximum(counts, 1))[:, blocks]
-        return centred
-    # Ties fall at random, with missing values lowest. Tied ranks would differ by stratum and give it away.
+    centred: Floats = y - (ordered[starts + (sizes - 1) // 2] / 2 + ordered[starts + sizes // 2] / 2)[blocks]
+    return centred
+
+
+def _one_of_each(groups: Ints, rows: int, random: Generator) -> Ints:
+    """For each of `rows` rows, the position of a random member of every group."""
+    sizes = np.bincount(groups)
+    picks = np.cumsum(sizes) - sizes + (random.random((rows, len(sizes))) * sizes).astype(np.int64)
+    members: Ints = np.argsort(groups, kind="stable")[picks]
+    return members
+
+
+def _centred(values: Floats, design: Design, random: Generator) -> Floats:
+    """Each value less the mean of itself and the other units of its block."""
+    standing = np.take_along_axis(values, _one_of_each(design.units, len(values), random), axis=1)
+    block_of = np.empty(design.n_units, np.int64)
+    block_of[design.units] = design.blocks
+    order, sizes = np.argsort(block_of, kind="stable"), np.bincount(block_of)
+
+    def over_others(terms: Floats) -> Floats:
+        totals = np.add.reduceat(terms[:, order], np.cumsum(sizes) - sizes, axis=1)
+        others: Floats = totals[:, design.blocks] - terms[:, design.units]
+        return others
+
+    sums, counts = over_others(np.nan_to_num(standing)), over_others(1.0 - np.isnan(standing))
+    return (values * counts - sums) / (counts + 1)
+
+
+def _aligned(values: Floats, design: Design, random: Generator) -> Floats:
+    """Each value becomes the one that has, in the whole column, the quantile that it has in its stratum.
+
+    So every stratum has the column's own mix of values, ties and missing ones, which rank lowest.
+    """
+    values = np.nan_to_num(values, nan=-np.inf)
     quantiles = np.empty_like(values)
-    for members in np.split(order, starts[1:]):
-        shuffled = random.permuted(np.broadcast_to(members, (len(values), len(members))), axis=1)
-        own = np.nan_to_num(np.take_along_axis(values, shuffled, axis=1), nan=-np.inf)
-        ranked = np.take_along_axis(shuffled, np.argsort(own, axis=1, kind="stable"), axis=1)
-        places = (np.arange(len(members)) + random.random(own.shape)) / len(members)
-        np.put_along_axis(quantiles, ranked, places, axis=1)
-    return quantiles
+    for members in np.split(
+        np.argsort(design.strata, kind="stable"), np.cumsum(np.bincount(design.strata))[:-1]
+    ):
+        units = np.unique(design.units[members], return_inverse=True)[1]
+        shuffled = random.permuted(np.broadcast_to(np.arange(len(units)), (len(values), len(units))), axis=1)
+        by_value = np.argsort(np.take_along_axis(values[:, members], shuffled, axis=1), axis=1, kind="stable")
+        places = np.argsort(np.take_along_axis(shuffled, by_value, axis=1), axis=1)
+        standing = np.take_along_axis(places, _one_of_each(units, len(values), random), axis=1)
+        is_standing = np.zeros(places.shape, np.int64)
+        np.put_along_axis(is_standing, standing, 1, axis=1)
+        up_to = np.take_along_axis(np.cumsum(is_standing, axis=1), places, axis=1)
+        others_below = up_to - (standing[:, units] <= places)
+        quantiles[:, members] = (others_below + random.random(places.shape)) / standing.shape[1]
+    positions = np.minimum(quantiles * values.shape[1], values.shape[1] - 1).astype(np.int64)
+    aligned = np.take_along_axis(np.sort(values, axis=1), positions, axis=1)
+    return np.where(aligned == -np.inf, np.nan, aligned)

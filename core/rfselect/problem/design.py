@@ -1,56 +1,80 @@
 """How the samples depend on each other: batches, and subjects with several samples."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rfselect.data.dataset import Ints
-from rfselect.errors import InputError, Notice
-from rfselect.problem.outcome import Outcome
+from rfselect.data.dataset import Flags, Ints
+from rfselect.errors import InputError, Notice, listing
 
 _FEWEST_SUBJECTS = 4
+_FEWEST_MIXED_SUBJECTS = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Each array has a value per sample, numbered from 0 in order of first appearance."""
+    """Each array has a number per sample, from 0 with none left out."""
 
     subjects: Ints
     """Trees draw whole subjects. Without `groups`, each sample is its own."""
+    units: Ints
+    """Replicates: the samples of one subject that share an outcome. They count once, and move together."""
     strata: Ints
     blocks: Ints
     """Shadows and null outcomes are permuted within these."""
-    moves_subjects: bool
-    """Whether permutations move whole subjects, and not single samples."""
-    adjustment: Literal["none", "rank within strata", "centre within blocks"]
+    within_subjects: bool
+    """Whether the outcome varies within subjects."""
 
     @property
     def n_subjects(self) -> int:
         return int(self.subjects.max()) + 1
 
+    @property
+    def n_units(self) -> int:
+        return int(self.units.max()) + 1
 
-def make_design(outcome: Outcome, strata: Ints | None, groups: Ints | None, warnings: list[Notice]) -> Design:
-    samples = len(outcome.y)
+    @property
+    def moves_subjects(self) -> bool:
+        return not self.within_subjects and self.n_subjects < len(self.subjects)
+
+    @property
+    def adjusts(self) -> bool:
+        """Whether batches or subjects are taken out of the predictors."""
+        return self.within_subjects or bool(self.strata.any())
+
+    def of(self, order: Ints) -> "Design":
+        arrays = {name: getattr(self, name)[order] for name in ("subjects", "units", "strata", "blocks")}
+        return replace(self, **arrays)
+
+
+def make_design(
+    labels: Ints, strata: Ints | None, groups: Ints | None, sample_names: list[str], warnings: list[Notice]
+) -> Design:
+    """`labels` are equal where the outcome is. `sample_names` are needed only with `groups`."""
+    samples = len(labels)
     subjects = np.arange(samples) if groups is None else _renumbered(groups)
     batches = np.zeros(samples, np.int64) if strata is None else _renumbered(strata)
-    if groups is not None and subjects.max() + 1 < _FEWEST_SUBJECTS:
+    if subjects.max() + 1 < _FEWEST_SUBJECTS:
         raise InputError(
             f"groups has only {subjects.max() + 1} different values. It names each sample's subject, and at "
             f"least {_FEWEST_SUBJECTS} are needed. For batches, use strata.",
             "too_few_groups",
         )
-    if _in_mixed_block(subjects, outcome.labels).any():
-        blocks = _renumbered(subjects * samples + batches)
-        design = Design(subjects, batches, blocks, False, "centre within blocks")
-    else:
-        moves_subjects = subjects.max() + 1 < samples
-        blocks = _strata_patterns(subjects, batches) if moves_subjects else batches
-        design = Design(
-            subjects, batches, blocks, bool(moves_subjects), "rank within strata" if batches.any() else "none"
+    mixed = _in_mixed_block(subjects, labels)
+    if 0 < len(np.unique(subjects[mixed])) < min(_FEWEST_MIXED_SUBJECTS, (subjects.max() + 1) / 2):
+        raise InputError(
+            "The outcome is the same within nearly every subject, but not in the samples "
+            f"{listing([sample_names[at] for at in np.flatnonzero(mixed)], 10)}. Correct them, or use "
+            "exclude_samples.",
+            "discordant_subjects",
         )
-    informative = int(_in_mixed_block(design.blocks, outcome.labels).sum())
-    within = "subject" if design.adjustment == "centre within blocks" else "stratum"
+    if mixed.any():
+        blocks = _renumbered(subjects * samples + batches)
+        design = Design(subjects, _renumbered(blocks * samples + labels), batches, blocks, True)
+    else:
+        blocks = batches if groups is None else _strata_patterns(subjects, batches)
+        design = Design(subjects, subjects, batches, blocks, False)
+    informative = int(_in_mixed_block(blocks, labels).sum())
     if informative == 0:
         raise InputError(
             "The outcome never varies within a stratum, so its effect cannot be told from the batch's.",
@@ -58,22 +82,24 @@ def make_design(outcome: Outcome, strata: Ints | None, groups: Ints | None, warn
         )
     if informative < samples:
         detail = (
-            f"Only {informative:,} of {samples:,} samples are in a {within} within which the outcome varies."
+            f"Only {informative:,} of {samples:,} samples are in a {'subject' if mixed.any() else 'stratum'} "
+            "within which the outcome varies. The others add no evidence."
         )
-        warnings.append(Notice(code="uninformative_samples", detail=f"{detail} The others add no evidence."))
+        warnings.append(Notice(code="uninformative_samples", detail=detail))
     return design
 
 
 def _renumbered(codes: Ints) -> Ints:
+    """In order of first appearance, so that the names of batches and subjects play no part."""
     first, inverse = np.unique(codes, return_index=True, return_inverse=True)[1:]
     return np.argsort(np.argsort(first))[inverse]
 
 
-def _in_mixed_block(blocks: Ints, labels: Ints) -> Ints:
-    """Per sample, 1 if its block holds more than one label."""
+def _in_mixed_block(blocks: Ints, labels: Ints) -> Flags:
+    """Per sample, whether its block holds more than one label."""
     example = np.empty(blocks.max() + 1, np.int64)
     example[blocks] = labels
-    return (np.bincount(blocks, labels != example[blocks]) > 0)[blocks].astype(np.int64)
+    return (np.bincount(blocks, labels != example[blocks]) > 0)[blocks]
 
 
 def _strata_patterns(subjects: Ints, strata: Ints) -> Ints:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from statistics import NormalDist
 
 import numpy as np
 
@@ -47,6 +48,13 @@ class Outcome:
         hazard = np.bincount(at, self.event) / np.cumsum(tied[::-1])[::-1]
         scores: Floats = self.event - np.cumsum(hazard)[at]
         return scores
+
+    @cached_property
+    def normal_scores(self) -> Floats:
+        """The normal quantiles of the outcome's midranks, on which an outlier or a long tail has no hold."""
+        tied = np.bincount(self.labels)
+        shares = (np.cumsum(tied) - tied / 2) / len(self.y)
+        return np.array(list(map(NormalDist().inv_cdf, shares.tolist())))[self.labels]
 
 
 def outcome_columns(spec: Analysis) -> list[str]:
@@ -178,9 +186,9 @@ def _numbers(column: Column, name: str, task: Task) -> Floats:
 
 def _events(column: Column, outcome: Survival) -> Flags:
     codes, labels = column.as_levels()
-    folded = [label.casefold() for label in labels]
+    folded = [label_key(label) for label in labels]
     if outcome.event_value is not None:
-        events = {outcome.event_value.casefold()}
+        events = {label_key(outcome.event_value)}
         if not events & set(folded):
             raise InputError(
                 f"No sample has the event_value {outcome.event_value!r}: {outcome.event!r} holds "

@@ -10,6 +10,7 @@ from rfselect.data.dataset import Column, Dataset, Flags, Floats, Ints
 from rfselect.errors import InputError, Notice, listing
 from rfselect.problem.outcome import outcome_columns
 from rfselect.spec import Analysis
+from rfselect.threads import column_chunks
 
 _CELLS_AT_ONCE = 1 << 22
 _ID_LIKE_SHARE = 0.9
@@ -59,6 +60,8 @@ class Predictors:
     """Those of them that forests see, in input order."""
     categorical: Flags
     """Per candidate."""
+    many_levels: Flags
+    """Categories of three levels or more. The others split like numbers, and are treated as such."""
     levels: dict[int, Sequence[str]]
     """For text and ordered categories, the labels that their values are positions in."""
     left_out: dict[str, Ints]
@@ -115,8 +118,13 @@ def choose_predictors(dataset: Dataset, spec: Analysis, rows: Ints, warnings: li
     labels = {positions[name]: dataset.column(name).levels or [] for name in texts}
     labels |= {positions[name]: levels for name, levels in spec.ordered.items()}
     categorical = marked(texts | set(spec.categorical))
+    many_levels, categories = categorical.copy(), np.flatnonzero(categorical)
+    for chunk in column_chunks(len(categories), len(rows)):
+        own = categories[chunk]
+        values = candidates.read(own, rows)
+        many_levels[own] = ((least[own, None] < values) & (values < greatest[own, None])).any(axis=1)
     return Predictors(
-        candidates, np.flatnonzero(listed), np.flatnonzero(usable), categorical, labels, left_out
+        candidates, np.flatnonzero(listed), np.flatnonzero(usable), categorical, many_levels, labels, left_out
     )
 
 

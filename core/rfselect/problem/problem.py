@@ -1,12 +1,13 @@
 """Choosing the samples, and putting samples and columns in an order that depends only on their content."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from rfselect.data.dataset import Dataset, Floats, Ints
 from rfselect.errors import InputError, LimitError, Notice, listing
+from rfselect.problem.adjustment import less_block_medians
 from rfselect.problem.design import Design, make_design
 from rfselect.problem.outcome import Outcome, check_outcome, outcome_columns, read_outcome
 from rfselect.problem.predictors import Predictors, choose_predictors
@@ -15,6 +16,7 @@ from rfselect.spec import Analysis
 
 FEWEST_SAMPLES = 4
 MOST_SAMPLES = 50_000_000
+_VALUES_OF_A_COPY = 20
 _MOST_CELLS_COMPARED = 1 << 20
 
 
@@ -85,12 +87,35 @@ def make_problem(dataset: Dataset, spec: Analysis) -> Problem:
     strata, groups = (_codes(dataset, getattr(spec, option), option, rows) for option in ("strata", "groups"))
     predictors = choose_predictors(dataset, spec, rows, warnings)
     columns = np.array(sorted(predictors.usable.tolist(), key=predictors.candidates.names.__getitem__))
-    tie_breaks = [codes for codes in (strata, groups) if codes is not None]
-    order = np.lexsort([*tie_breaks, _places_by_content(outcome.labels, predictors, columns, rows)])
-    outcome = outcome.of(order)
+    places = _places_by_content(outcome.labels, predictors, columns, rows)
+    order = np.lexsort([*(codes for codes in (strata, groups) if codes is not None), places])
+    if len(copies := _copies(order, places, predictors, columns, rows)):
+        left_out["a copy of another sample"] = np.sort(rows[copies])
+        named = listing([dataset.sample_labels[row] for row in np.sort(rows[copies])])
+        detail = f"Left out {named}: each has the same outcome and values as another sample."
+        warnings.append(Notice(code="duplicate_samples", detail=detail))
+        order = order[~np.isin(order, copies)]
+        _require_samples(len(order))
+    rows, outcome = rows[order], outcome.of(order)
     strata, groups = (codes if codes is None else codes[order] for codes in (strata, groups))
-    design = make_design(outcome, strata, groups, warnings)
-    return Problem(dataset, rows[order], columns, outcome, design, predictors, left_out, warnings)
+    names = [] if groups is None else [dataset.sample_labels[row] for row in rows]
+    design = make_design(outcome.labels, strata, groups, names, warnings)
+    if outcome.task == "regression" and design.adjusts:
+        # Else the differences between batches or subjects would drown what the predictors can explain.
+        outcome = replace(outcome, y=less_block_medians(outcome.y, design.blocks))
+        order = np.argsort(outcome.y, kind="stable")
+        rows, outcome, design = rows[order], outcome.of(order), design.of(order)
+    return Problem(dataset, rows, columns, outcome, design, predictors, left_out, warnings)
+
+
+def _copies(order: Ints, places: Ints, predictors: Predictors, columns: Ints, rows: Ints) -> Ints:
+    """The samples that repeat another in too many different values for chance."""
+    repeats: Ints = order[1:][np.diff(places[order]) == 0]
+    if len(repeats) == 0 or len(columns) < _VALUES_OF_A_COPY:
+        return repeats[:0]
+    values = np.sort(predictors.candidates.read(columns[: 100 * _VALUES_OF_A_COPY], rows[repeats]), axis=0)
+    copies: Ints = repeats[(np.diff(values, axis=0) > 0).sum(axis=0) + 1 >= _VALUES_OF_A_COPY]
+    return copies
 
 
 def _require_samples(count: int) -> None:

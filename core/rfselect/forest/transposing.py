@@ -1,0 +1,97 @@
+"""Turning whole columns into rows with shuffles, which beats picking a large node's ranks one by one.
+
+Shuffles are cheap only within 16 bytes, so the result is left in pieces of that size: one sample's ranks in a
+group of columns. A tile is one vector from each column of a group.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from rfselect.forest.lanes import I32, VECTOR_BYTES, Emit, operation
+from rfselect.forest.records import Array
+
+PIECE_BYTES = 16
+_PIECES = VECTOR_BYTES // PIECE_BYTES
+
+
+def new_ranks(columns: int, samples: int, kind: np.dtype[Any]) -> Array:
+    """With room after it, since the last tile of a column reads past that column's end."""
+    return np.empty(columns * samples + VECTOR_BYTES, kind)[:-VECTOR_BYTES].reshape(columns, samples)
+
+
+def _shuffled(builder: Any, first: Any, second: Any, order: Any) -> Any:
+    order = list(order)
+    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(I32, len(order)), order))
+
+
+def _address(builder: Any, start: Any, offset: Any, kind: Any) -> Any:
+    return builder.bitcast(cgutils.pointer_add(builder, start, offset), kind.as_pointer())
+
+
+@operation
+def transpose_tile(typing: Any, ranks: Any, group: Any, tile: Any, pieces: Any) -> tuple[Any, Emit]:
+    """Write tile number `tile` of the columns listed in `group` to its place in `pieces`."""
+    width = PIECE_BYTES * 8 // ranks.dtype.bitwidth
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        table, listed, target = (
+            context.make_array(signature.args[at])(context, builder, values[at]) for at in (0, 1, 3)
+        )
+        size, count = values[2].type, width * _PIECES
+        vector = ir.VectorType(context.get_value_type(ranks.dtype), count)
+        start = cgutils.pointer_add(builder, table.data, builder.mul(values[2], size(VECTOR_BYTES)))
+        stride, vectors = builder.extract_value(table.strides, 0), []
+        for at in range(width):
+            column = builder.zext(builder.load(builder.gep(listed.data, [size(at)])), size)
+            vectors.append(
+                builder.load(_address(builder, start, builder.mul(column, stride), vector), align=1)
+            )
+        half = width // 2
+        low = [at - at % width + at % width // 2 + at % 2 * count for at in range(count)]
+        for _ in range(width.bit_length() - 1):
+            vectors = [
+                _shuffled(builder, vectors[at], vectors[at + half], (lane + offset for lane in low))
+                for at in range(half)
+                for offset in (0, half)
+            ]
+        first = builder.mul(values[2], size(width * VECTOR_BYTES))
+        for at, result in enumerate(vectors):
+            offset = builder.add(first, size(at * VECTOR_BYTES))
+            builder.store(result, _address(builder, target.data, offset, vector), align=1)
+
+    return types.none(ranks, group, types.intp, pieces), emit
+
+
+@operation
+def transposed_row(typing: Any, ranks: Any, pieces: Any, sample: Any, like: Any) -> tuple[Any, Emit]:
+    """A sample's ranks in lanes like `like`. `pieces` has a row per group of columns."""
+    width = PIECE_BYTES * 8 // ranks.dtype.bitwidth
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        table, size = context.make_array(pieces)(context, builder, values[1]), values[2].type
+        # Within a tile, sample q * width + j is in piece q of vector j.
+        within = builder.and_(values[2], size(width * _PIECES - 1))
+        vector, piece = builder.urem(within, size(width)), builder.udiv(within, size(width))
+        index = builder.add(
+            builder.sub(values[2], within), builder.add(builder.mul(vector, size(_PIECES)), piece)
+        )
+        start = cgutils.pointer_add(builder, table.data, builder.mul(index, size(PIECE_BYTES)))
+        kind, stride = (
+            ir.VectorType(context.get_value_type(ranks.dtype), width),
+            builder.extract_value(table.strides, 0),
+        )
+        parts = [
+            builder.load(_address(builder, start, builder.mul(stride, size(group)), kind), align=1)
+            for group in range(max(1, like.count // width))
+        ]
+        while len(parts) > 1:
+            joined = range(2 * parts[0].type.count)
+            parts = [_shuffled(builder, parts[at], parts[at + 1], joined) for at in range(0, len(parts), 2)]
+        row = _shuffled(builder, parts[0], parts[0], range(like.count))
+        return builder.zext(row, context.get_value_type(like))
+
+    return like(ranks, pieces, types.intp, like), emit
