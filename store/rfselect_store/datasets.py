@@ -24,9 +24,9 @@ def not_found(dataset_id: str) -> NotFound:
 
 
 def get(session: Session, project: str, dataset_id: str, lock: bool = False) -> DatasetRecord:
-    query = select(DatasetRecord).filter_by(id=dataset_id, project=project)
+    query = select(DatasetRecord).filter_by(id=dataset_id)
     record = session.scalar(query.with_for_update() if lock else query)
-    if record is None:
+    if record is None or record.project != project:
         raise not_found(dataset_id)
     return record
 

@@ -58,15 +58,16 @@ def _not_found(job_id: str) -> NotFound:
 
 
 def get(session: Session, project: str, job_id: str) -> Job:
-    job = session.scalar(_WITH_PROGRESS.where(Job.id == job_id, Job.project == project))
-    if job is None:
+    # By id alone: given the project too, Postgres with stale statistics scans all that project's jobs.
+    job = session.scalar(_WITH_PROGRESS.where(Job.id == job_id))
+    if job is None or job.project != project:
         raise _not_found(job_id)
     return job
 
 
-def locked(session: Session, job_id: str, **conditions: str) -> Job | None:
+def locked(session: Session, job_id: str) -> Job | None:
     """Every change to a job's stages and every ending happens under this lock."""
-    return session.scalar(select(Job).filter_by(id=job_id, **conditions).with_for_update())
+    return session.scalar(select(Job).filter_by(id=job_id).with_for_update())
 
 
 def listing(
@@ -171,8 +172,8 @@ def end(session: Session, job: Job, status: JobStatus, error: Notice | None = No
 
 
 def cancel(session: Session, project: str, job_id: str) -> Job:
-    job = locked(session, job_id, project=project)
-    if job is None:
+    job = locked(session, job_id)
+    if job is None or job.project != project:
         raise _not_found(job_id)
     end(session, job, "cancelled")
     return job
