@@ -9,7 +9,7 @@ from tests.service.faults import fault_run
 if __name__ == "__main__":
     started = time.monotonic()
     with tempfile.TemporaryDirectory() as folder:
-        counts = fault_run(Path(folder), jobs=200, workers=3, rounds=2, seeds=10)
+        counts = fault_run(Path(folder), jobs=200, workers=3, rounds=1, seeds=10)
     for name, count in counts.items():
         print(f"{name}: {count}")
     print(f"seconds: {time.monotonic() - started:.0f}")

@@ -37,7 +37,7 @@ def moment(text):
     return datetime.fromisoformat(text).timestamp()
 
 
-def overhead(folder):
+def overhead(folder, methods=(("vita", 9), ("calibrated", 5)), warm_ups=2):
     """Submission to result at 100 x 5,000, against the same job in Python."""
     content = table(100, 5000)
     dataset = dataset_of(content)
@@ -45,14 +45,14 @@ def overhead(folder):
     def compare(label, api):
         client = api.client()
         dataset_id = client.upload(content)
-        for method, repeats in (("vita", 9), ("calibrated", 5)):
+        for method, repeats in methods:
             spec, pairs = {"outcome": "class", "method": method, "seed": 1}, []
-            for _ in range(2 + repeats):
+            for _ in range(warm_ups + repeats):
                 local = seconds(rfselect.select, dataset, **spec)
                 pairs.append(
                     (local, seconds(lambda spec=spec: client.result(client.submit(dataset_id, spec))))
                 )
-            local, remote = map(statistics.median, zip(*pairs[2:], strict=True))
+            local, remote = map(statistics.median, zip(*pairs[warm_ups:], strict=True))
             print(f"{label}, {method}: Python {local:.3f} s, HTTP {remote:.3f} s, {remote - local:+.3f} s")
 
     with serve(folder) as service:
@@ -60,6 +60,11 @@ def overhead(folder):
         compare("embedded", service)
     with Deployment(folder) as deployment:
         compare("Postgres", deployment.api)
+
+
+def overhead_boruta(folder):
+    """The same for a job of several stages."""
+    overhead(folder, [("boruta", 3)], warm_ups=1)
 
 
 def crowd(folder):
@@ -199,7 +204,9 @@ def _peak_mebibytes(process):
 
 
 if __name__ == "__main__":
-    benchmarks = {each.__name__: each for each in (overhead, crowd, history, scale_out, very_wide)}
+    benchmarks = {
+        each.__name__: each for each in (overhead, overhead_boruta, crowd, history, scale_out, very_wide)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="+", choices=benchmarks)
     for name in parser.parse_args().names:

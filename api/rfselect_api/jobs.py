@@ -36,16 +36,16 @@ class Job(CheckedJob, Record):
     """Why the last attempt to deliver the callback failed."""
 
 
-def _restore_plus(text: object) -> object:
+def _iso_moment(text: str) -> datetime:
     """The + of an offset arrives as a space unless the client escaped it."""
-    return text[:19] + text[19:].replace(" ", "+") if isinstance(text, str) else text
+    return datetime.fromisoformat(text[:19] + text[19:].replace(" ", "+"))
 
 
 class JobFilter(RecordPaging):
     status: JobStatus | None = None
     reference: ShortText | None = None
     dataset_id: ShortText | None = None
-    finished_after: Annotated[AwareDatetime, BeforeValidator(_restore_plus)] | None = None
+    finished_after: Annotated[AwareDatetime, BeforeValidator(_iso_moment)] | None = None
     """Only jobs that ended after this moment, in the order of their ending."""
 
 

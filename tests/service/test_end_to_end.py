@@ -1,18 +1,21 @@
 import json
 import os
+import pty
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 import rfselect
 from rfselect.data.export import csv_chunks
 from tests.service.client import Client, table
 from tests.service.expected import dataset_of
-from tests.service.servers import Api, environment, program, run, serve
+from tests.service.servers import RFSELECT, Api, environment, eventually, is_running, program, run, serve
 
 ROOT = Path(__file__).parents[2]
 GOLUB_JOBS = [
@@ -50,6 +53,27 @@ def test_golub_on_plain_serve_over_a_restart(tmp_path, public_data):
         assert {job_id: client.result(job_id) for job_id in results} == results
     assert client.secret not in service.log.read_text()
     assert not any(path.stat().st_mode & 0o077 for path in [tmp_path / "data", *tmp_path.glob("data/**/*")])
+
+
+def test_on_a_terminal_serve_prints_a_link_and_ctrl_c_ends_everything(tmp_path):
+    screen, terminal = pty.openpty()
+    variables = environment({"data_dir": tmp_path})
+    with subprocess.Popen(
+        [RFSELECT, "serve", "--port", "0"], stdout=terminal, stderr=terminal, env=variables
+    ) as process:
+        os.close(terminal)
+        try:
+            with os.fdopen(screen) as lines:
+                url, key = next(
+                    filter(None, map(re.compile(r"(http://127.0.0.1:\d+)/#key=(\S+)").search, lines))
+                ).groups()
+                assert Client(url, key).get("/v1/keys").status_code == 200
+                family = psutil.Process(process.pid).children(recursive=True)
+                process.send_signal(signal.SIGINT)
+                assert process.wait(60) == 0
+        finally:
+            process.kill()
+    eventually(lambda: not any(map(is_running, family)))
 
 
 def test_golub_on_postgres_over_a_restart(deployment, public_data):

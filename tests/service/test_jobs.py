@@ -96,7 +96,8 @@ def test_lists_filter_and_page(client):
     by_ending = listed(finished_after="2000-01-01T00:00:00 02:00")
     assert sorted(by_ending) == sorted(ids)
     assert listed(finished_after=client.job(by_ending[0])["finished_at"]) == by_ending[1:]
-    assert code(client.get("/v1/jobs?refrence=a")) == (422, "invalid_request")
+    for query in ("refrence=a", "finished_after=2027", "finished_after=2027-01-01T00:00:00"):
+        assert code(client.get(f"/v1/jobs?{query}")) == (422, "invalid_request")
 
 
 def test_concurrent_replays_of_a_submission_make_one_job(service, client):

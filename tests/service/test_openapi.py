@@ -35,10 +35,12 @@ def test_schemathesis_finds_no_server_error_and_no_departure_from_the_schema(dep
     dataset_id = client.upload()
     job_id = client.submit(dataset_id)
     client.result(job_id)
-    # Real ids take the generated queries past the 404s. Deletions get generated ones, which spares these.
+    # Real ids take the generated queries past the 404s. Only a spare key may be revoked.
     (tmp_path / "schemathesis.toml").write_text(
         '[[operations]]\ninclude-method = ["GET", "POST"]\n'
         f'parameters = {{ "path.job_id" = "{job_id}", "path.dataset_id" = "{dataset_id}" }}\n'
+        '[[operations]]\ninclude-name = "DELETE /v1/keys/{key_id}"\n'
+        f'parameters = {{ "path.key_id" = "{api.client().key["id"]}" }}\n'
     )
     command = [
         *[Path(sys.executable).with_name("schemathesis"), "run", f"{api.url}/openapi.json"],
