@@ -47,7 +47,7 @@ class Engine:
 
     def sums(self, request: Request, trees: range, control: Control) -> Arrays:
         """What these trees of the forest add up to."""
-        columns = self._columns_for(request)
+        columns = self._columns_for(request, control.threads)
         growers = self.growers(request, columns)
         remembered = len(columns.ranks) if len(columns.ranks) <= _MOST_COLUMNS_REMEMBERED else 0
         conditional = request.importance == "conditional_permutation"
@@ -120,17 +120,19 @@ class Engine:
         sequence = np.random.SeedSequence(self.seed, spawn_key=(*request.stream, purpose))
         return np.uint64(sequence.generate_state(1, np.uint64)[0])
 
-    def _columns_for(self, request: Request) -> Columns:
+    def _columns_for(self, request: Request, threads: int) -> Columns:
         columns = self.columns if request.kept is None else shadows.subset(self.columns, request.kept)
         if request.null_outcome:
-            columns = shadows.permuted(columns, self._exchange, self._seed(request, _NULL_OUTCOME))
+            columns = shadows.permuted(columns, self._exchange, self._seed(request, _NULL_OUTCOME), threads)
         if request.shadows or request.rivals:
             fewest = FEWEST_RIVALS if request.rivals else 1
             columns = shadows.with_shadows(
-                columns, self._exchange, self._seed(request, _SHADOWS), request.shadows, fewest
+                columns, self._exchange, self._seed(request, _SHADOWS), threads, request.shadows, fewest
             )
         if request.importance == "corrected_impurity":
-            columns = shadows.with_shadows(columns, self._exchange, self._seed(request, _CORRECTION), True)
+            columns = shadows.with_shadows(
+                columns, self._exchange, self._seed(request, _CORRECTION), threads, True
+            )
         if not (request.votes or request.permutes or self.forest.kind == "cforest"):
             columns = columns._replace(values=columns.values[:0])
         return columns

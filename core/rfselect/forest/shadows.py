@@ -10,6 +10,10 @@ from rfselect.forest.records import Array, Columns
 from rfselect.forest.streams import below, start_stream
 from rfselect.forest.transposing import new_ranks
 from rfselect.problem.design import Design
+from rfselect.threads import column_chunks, ordered_map
+
+_CHEAPER_THAN_RANKING = 8
+"""So a chunk can be this many times as large."""
 
 
 class Exchange(NamedTuple):
@@ -35,43 +39,57 @@ def subset(columns: Columns, kept: Ints) -> Columns:
     return Columns(ranks, columns.traits[kept], columns.source[kept], columns.values)
 
 
-def permuted(columns: Columns, exchange: Exchange, seed: np.uint64) -> Columns:
+def permuted(columns: Columns, exchange: Exchange, seed: np.uint64, threads: int) -> Columns:
     """Every column under one permutation, which is the same as permuting the outcome."""
-    ranks = new_ranks(len(columns.ranks), columns.ranks.shape[1], columns.ranks.dtype)
-    _fill(columns.ranks, exchange, seed, True, ranks)
-    return columns._replace(ranks=ranks)
+    return _extended(columns, 0, 1, exchange, seed, True, threads)
 
 
 def with_shadows(
-    columns: Columns, exchange: Exchange, seed: np.uint64, together: bool, fewest: int = 1
+    columns: Columns, exchange: Exchange, seed: np.uint64, threads: int, together: bool, fewest: int = 1
 ) -> Columns:
     """The columns and then their shadows, repeated until there are `fewest`.
 
     With `together`, all shadows share one permutation, and so keep their correlations.
     """
-    count = len(columns.ranks)
-    copies = 1 + -(-fewest // count)
-    ranks = new_ranks(copies * count, columns.ranks.shape[1], columns.ranks.dtype)
-    ranks[:count] = columns.ranks
-    _fill(columns.ranks, exchange, seed, together, ranks[count:])
-    return Columns(ranks, np.tile(columns.traits, copies), np.tile(columns.source, copies), columns.values)
+    return _extended(columns, 1, -(-fewest // len(columns.ranks)), exchange, seed, together, threads)
 
 
-def _fill(ranks: Array, exchange: Exchange, seed: np.uint64, together: bool, shadows: Array) -> None:
-    units, donors = np.empty((2, len(exchange.samples)), np.uint32)
-    _write_shadows(ranks, exchange, seed, together, np.empty(1, np.uint64), units, donors, shadows)
+def _extended(
+    columns: Columns,
+    copies: int,
+    shadows: int,
+    exchange: Exchange,
+    seed: np.uint64,
+    together: bool,
+    threads: int,
+) -> Columns:
+    count, samples = columns.ranks.shape
+    ranks = new_ranks((copies + shadows) * count, samples, columns.ranks.dtype)
+    sets = ranks.reshape(copies + shadows, count, samples)
+
+    def fill(chunk: slice) -> None:
+        own, stream = columns.ranks[chunk], np.empty(1, np.uint64)
+        units, donors = np.empty((2, samples), np.uint32)
+        sets[:copies, chunk] = own
+        for number in range(shadows):
+            first, target = 0 if together else number * count + chunk.start, sets[copies + number, chunk]
+            _write_shadows(own, exchange, seed, first, together, stream, units, donors, target)
+
+    list(ordered_map(fill, column_chunks(count, samples // _CHEAPER_THAN_RANKING + 1), threads))
+    traits, source = (np.tile(part, copies + shadows) for part in (columns.traits, columns.source))
+    return Columns(ranks, traits, source, columns.values)
 
 
 @entry_point
 def _write_shadows(
-    ranks: Array, exchange: Exchange, seed: np.uint64, together: bool, stream: Array, units: Array,
-    donors: Array, shadows: Array,
+    ranks: Array, exchange: Exchange, seed: np.uint64, first: int, together: bool, stream: Array,
+    units: Array, donors: Array, shadows: Array,
 ) -> None:  # fmt: skip
     for column in range(len(shadows)):
         if column == 0 or not together:
-            start_stream(stream, seed, column)
+            start_stream(stream, seed, first + column)
             _draw_donors(exchange, stream, units, donors)
-        own, shadow = ranks[column % len(ranks)], shadows[column]
+        own, shadow = ranks[column], shadows[column]
         for sample in range(len(donors)):
             shadow[sample] = own[donors[sample]]
 

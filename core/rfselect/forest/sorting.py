@@ -5,48 +5,88 @@ from rfselect.forest.lanes import Lanes, filled, in_order, load, store
 from rfselect.forest.records import Array
 
 RUN = 8
-"""Rows that are sorted in registers. A block needs room for a whole number of runs."""
+"""Rows that are sorted in registers. A block needs room for this many beyond its last."""
+_CHUNK = 256
+"""Rows that are finished while they are in the first cache."""
 
 
 @kernel
 def sort_lanes(block: Array, rows: int) -> None:
     """Sort each lane of the first `rows` rows with a bitonic network, which has no data-dependent branch.
 
-    Every comparison puts the lesser key first, so those that reach past the end can be left out.
+    Every comparison puts the lesser key first, so one row of greatest keys can stand for all past the end.
     """
     padded = (rows + RUN - 1) & -RUN
     last = filled(load(block, 0), -1)
-    for row in range(rows, padded):
+    for row in range(rows, padded + 1):
         store(block, row, last)
-    for row in range(0, padded, RUN):
-        a, b, c, d, e, f, g, h = _load_run(block, row)
-        a, b, c, d = _sort_four(a, b, c, d)
-        e, f, g, h = _sort_four(e, f, g, h)
-        _merge_run(block, row, a, b, c, d, h, g, f, e)
-    half = RUN
-    while half < padded:
-        middle = half
-        while middle < padded:
-            for step in range(min(half, padded - middle)):
-                _order_rows(block, middle - 1 - step, middle + step)
-            middle += 2 * half
-        stride = half >> 1
-        while stride >= RUN:
-            middle = stride
-            while middle < padded:
-                for row in range(middle, min(middle + stride, padded)):
-                    _order_rows(block, row - stride, row)
-                middle += 2 * stride
-            stride >>= 1
-        for row in range(0, padded, RUN):
+    for start in range(0, padded, _CHUNK):
+        stop = min(start + _CHUNK, padded)
+        for row in range(start, stop, RUN):
             a, b, c, d, e, f, g, h = _load_run(block, row)
-            _merge_run(block, row, a, b, c, d, e, f, g, h)
+            a, b, c, d = _sort_four(a, b, c, d)
+            e, f, g, h = _sort_four(e, f, g, h)
+            _merge_run(block, row, a, b, c, d, h, g, f, e)
+        half = RUN
+        while half < stop - start:
+            _finish_merges(block, start, stop, _start_merges(block, start, stop, half))
+            half *= 2
+    half = _CHUNK
+    while half < padded:
+        stride = _start_merges(block, 0, padded, half)
+        while stride >= _CHUNK:
+            stride = _two_strides(block, 0, padded, stride)
+        for start in range(0, padded, _CHUNK):
+            _finish_merges(block, start, min(start + _CHUNK, padded), stride)
         half *= 2
 
 
 @inlined
-def _order_rows(block: Array, first: int, second: int) -> None:
-    lesser, greater = in_order(load(block, first), load(block, second))
+def _start_merges(block: Array, start: int, stop: int, half: int) -> int:
+    """Compare each sorted range of `half` rows with the next one reversed. Returns the next stride."""
+    quarter, middle = half >> 1, start + half
+    while middle < stop:
+        for step in range(quarter):
+            inner, outer = min(middle + step, stop), min(middle + quarter + step, stop)
+            a, d = in_order(load(block, middle - 1 - quarter - step), load(block, outer))
+            b, c = in_order(load(block, middle - 1 - step), load(block, inner))
+            _store_in_order(block, middle - 1 - quarter - step, middle - 1 - step, a, b)
+            _store_in_order(block, inner, outer, c, d)
+        middle += 2 * half
+    return quarter >> 1
+
+
+@inlined
+def _two_strides(block: Array, start: int, stop: int, stride: int) -> int:
+    """Compare rows `stride` apart, and then half as far. Returns the next stride."""
+    near = stride >> 1
+    while start + near < stop:
+        for row in range(start, start + near):
+            second, third, fourth = (
+                min(row + near, stop),
+                min(row + stride, stop),
+                min(row + stride + near, stop),
+            )
+            a, c = in_order(load(block, row), load(block, third))
+            b, d = in_order(load(block, second), load(block, fourth))
+            _store_in_order(block, row, second, a, b)
+            _store_in_order(block, third, fourth, c, d)
+        start += 2 * stride
+    return near >> 1
+
+
+@inlined
+def _finish_merges(block: Array, start: int, stop: int, stride: int) -> None:
+    while stride >= RUN:
+        stride = _two_strides(block, start, stop, stride)
+    for row in range(start, stop, RUN):
+        a, b, c, d, e, f, g, h = _load_run(block, row)
+        _merge_run(block, row, a, b, c, d, e, f, g, h)
+
+
+@inlined
+def _store_in_order(block: Array, first: int, second: int, a: Lanes, b: Lanes) -> None:
+    lesser, greater = in_order(a, b)
     store(block, first, lesser)
     store(block, second, greater)
 
