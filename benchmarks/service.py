@@ -64,7 +64,7 @@ def overhead(folder, methods=(("vita", 9), ("calibrated", 5)), warm_ups=2):
 
 def overhead_boruta(folder):
     """The same for a job of several stages."""
-    overhead(folder, [("boruta", 3)], warm_ups=1)
+    overhead(folder, [("boruta", 4)], warm_ups=1)
 
 
 def crowd(folder):

@@ -6,6 +6,7 @@ import os
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
@@ -18,6 +19,7 @@ from rfselect_api.context import Context
 from rfselect_api.gate import Gate
 from rfselect_api.helpers import in_helper
 from rfselect_api.problems import problem_response
+from rfselect_store import endings
 from rfselect_store.settings import Settings
 
 _DESCRIPTION = """
@@ -48,6 +50,8 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     # Uploads pass through temporary files, and the system's folder for those may be small or in memory.
     tempfile.tempdir = os.environ["TMPDIR"] = str(context.settings.folder("uploads"))
     context.start(in_helper(_load_libraries))
+    if not context.database.is_embedded:
+        context.job_watcher.follow(partial(endings.listen, context.database))
     yield
     for task in context.background:
         task.cancel()

@@ -2,8 +2,10 @@
 
 import asyncio
 import contextlib
+import threading
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from rfselect_store.errors import Unavailable
 
@@ -17,6 +19,8 @@ class Watcher:
         self._waiters: dict[asyncio.Event, str] = {}
         self._polling: asyncio.Task[None] | None = None
         self._closed = False
+        self._hint = asyncio.Event()
+        self._is_hinted = False
 
     async def wait(self, thing_id: str, seconds: float) -> None:
         """Return when the thing is no longer pending, or the time is up, or the service stops."""
@@ -24,6 +28,7 @@ class Watcher:
             return
         event = asyncio.Event()
         self._waiters[event] = thing_id
+        self._hint.set()
         if self._polling is None or self._polling.done():
             self._polling = asyncio.create_task(self._poll())
         try:
@@ -32,6 +37,12 @@ class Watcher:
         finally:
             del self._waiters[event]
 
+    def follow(self, listen: Callable[[Callable[[], object]], None]) -> None:
+        """Poll when `listen` calls back, and seldom otherwise. That leaves the cores to the workers."""
+        hint = partial(asyncio.get_running_loop().call_soon_threadsafe, self._hint.set)
+        threading.Thread(target=listen, args=(hint,), daemon=True).start()
+        self._is_hinted = True
+
     def close(self) -> None:
         self._closed = True
         for event in self._waiters:
@@ -39,6 +50,7 @@ class Watcher:
 
     async def _poll(self) -> None:
         while self._waiters:
+            self._hint.clear()
             started, waiters = time.monotonic(), dict(self._waiters)
             ids, pending = list(set(waiters.values())), set[str]()
             # In an outage every waiter is released, to meet the 503 in its own query.
@@ -48,5 +60,8 @@ class Watcher:
             for event, thing_id in waiters.items():
                 if thing_id not in pending:
                     event.set()
-            # Polling takes about a twentieth of the time, however many wait.
+            # Polling takes at most a twentieth of the time, however many wait.
             await asyncio.sleep(min(max(20 * (time.monotonic() - started), _SHORTEST_PAUSE), _LONGEST_PAUSE))
+            if self._is_hinted:
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._hint.wait(), _LONGEST_PAUSE)

@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session, with_expression
 from rfselect import __version__
 from rfselect.errors import Notice
 from rfselect.parts import Estimate
-from rfselect_store import callbacks, datasets, projects
+from rfselect_store import callbacks, datasets, endings, projects
 from rfselect_store.clock import now
 from rfselect_store.errors import Conflict, NotFound, TooMany
 from rfselect_store.models import (
@@ -167,6 +167,7 @@ def end(session: Session, job: Job, status: JobStatus, error: Notice | None = No
     projects.lock(session, job.project)
     job.finished_at = session.scalars(select(now())).one()
     job.status, job.error = status, error.model_dump() if error else None
+    endings.announce(session)
     if job.callback_url:
         callbacks.add(session, job)
 
