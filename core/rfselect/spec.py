@@ -5,7 +5,7 @@ A field left as None is filled in from the data when the job is planned.
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, model_validator
 
 Task = Literal["classification", "regression", "survival"]
 ForestKind = Literal["cart", "cforest"]
@@ -79,13 +79,13 @@ class Forest(Model):
     """Candidate variables per split, as a share of the forest's columns."""
     sample_fraction: Share | None = None
     """The share of the samples that each tree draws."""
-    replace: bool | None = None
+    replace: StrictBool | None = None
     min_node_size: Count | None = None
     """A node of at most this size is not split."""
     min_node_size_prop: Share | None = None
     min_leaf_size: Count | None = None
     max_depth: Count | None = None
-    balance: bool | None = None
+    balance: StrictBool | None = None
     """Draw equally many samples from each class."""
 
     @model_validator(mode="after")
@@ -203,7 +203,7 @@ class Analysis(Model):
     """The column of batches."""
     groups: str | None = None
     """The column of subjects with several samples."""
-    oob_error: bool | None = None
+    oob_error: StrictBool | None = None
     """Report out-of-bag error. Off by default where it needs a second forest."""
     seed: Seed | None = None
     """Drawn and returned when left out."""

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, ValidationError, model_validator
 
 from rfselect.errors import invalid_spec, listing
 from rfselect.spec import Alpha, Analysis, Count, Forest, Method, Model, NamedImportance, Seed
@@ -34,7 +34,7 @@ def _checked_grid(grid: GridValues) -> GridValues:
         raise ValueError(invalid_spec(error).detail) from None
 
 
-def _check_crossing(grid: GridValues | None, crossed: bool | None) -> None:
+def _check_crossing(grid: GridValues | None, crossed: StrictBool | None) -> None:
     if not (grid and crossed):
         return
     if (count := math.prod(map(len, grid.values()))) > MOST_SETTINGS:
@@ -108,7 +108,7 @@ class Study(Model):
     """Changes to the baseline. That is the paper's for vita and boruta, and else the method's default."""
     grid: _GridOrPaper | None = None
     """Forest field to values, or `paper` for the published grid, which the Strobl designs take by default."""
-    crossed: bool = False
+    crossed: StrictBool = False
     """Run every combination, and not one change to the baseline at a time."""
     replicates: Replicates = 100
     seed: Seed | None = None
@@ -126,7 +126,7 @@ class Tuning(Analysis):
     kind: Literal["tuning"] = "tuning"  # type: ignore[assignment]
     grid: Grid | None = None
     """Forest field to values. By default a few changes to mtry and the sample fraction."""
-    crossed: bool | None = None
+    crossed: StrictBool | None = None
     """Try every combination. By default so for a grid that you give."""
     replicates: Replicates | None = None
     """For the settings that are not dropped early. By default 8, and up to 40 on small data."""
