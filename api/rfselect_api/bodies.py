@@ -1,5 +1,6 @@
 """Request bodies, read only after the key was checked and only up to a limit."""
 
+import codecs
 import hashlib
 import json
 from typing import Annotated, Any, TypeVar
@@ -100,7 +101,7 @@ def validated(model: type[Model], fields: Json) -> Model:
 
 async def _json_object(request: Request, service: Service) -> Json:
     body = await limited(request, service.settings.max_request_bytes, "RFSELECT_MAX_REQUEST_BYTES").body()
-    fields = parse_json(body, "The body")
+    fields = parse_json(body.removeprefix(codecs.BOM_UTF8), "The body")
     if not isinstance(fields, dict):
         raise InputError("The body must be a JSON object.", "invalid_request")
     return fields

@@ -66,10 +66,20 @@ async def require_administrator(caller: Caller) -> None:
         raise Refusal(403, "administrators_only", "This call needs an administrator's key.")
 
 
+async def _refuse_repeated_parameters(request: Request) -> None:
+    """FastAPI would use the last and drop the rest. Only uploads take lists."""
+    for name in request.query_params if request.method != "POST" else ():
+        if len(request.query_params.getlist(name)) > 1:
+            raise Refusal(422, "invalid_request", f"query.{name}: give it only once.")
+
+
 def keyed_router(tag: str, administrators_only: bool = False) -> APIRouter:
     """A router for paths under /v1, with the problems that any of them may answer."""
     return APIRouter(
         tags=[tag],
-        dependencies=[Depends(require_administrator if administrators_only else _caller)],
+        dependencies=[
+            Depends(require_administrator if administrators_only else _caller),
+            Depends(_refuse_repeated_parameters),
+        ],
         responses=documented(401, 403 if administrators_only else 404, 413, 422, 429, 503),
     )

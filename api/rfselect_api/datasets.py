@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from typing import Annotated, Any, Literal
 
-from anyio import to_thread
+from anyio import CapacityLimiter, to_thread
 from fastapi import Query, Request, Response
 from pydantic import BaseModel, Field
 
@@ -22,6 +22,9 @@ from rfselect_store.models import DatasetRecord, Key
 from rfselect_store.settings import Settings
 
 router = keyed_router("datasets")
+
+# Listing columns loads the matrix, so searches run one at a time and delay no submission.
+_COLUMN_LISTERS = CapacityLimiter(1)
 
 
 class UnreadDataset(Record):
@@ -150,7 +153,8 @@ async def list_columns(
     """The annotations, then the variables in the file's order."""
     await service.read(datasets.get_ready, caller.project, dataset_id)
     return Response(
-        await in_helper(_columns, service.settings, dataset_id, query), media_type="application/json"
+        await in_helper(_columns, service.settings, dataset_id, query, limiter=_COLUMN_LISTERS),
+        media_type="application/json",
     )
 
 

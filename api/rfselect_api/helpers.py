@@ -1,6 +1,7 @@
 """Helper processes, for work that would stall the event loop or might exhaust memory."""
 
 import os
+import signal
 import threading
 import time
 from collections.abc import Callable
@@ -38,6 +39,9 @@ def _call(function: Callable[..., Answer], args: tuple[object, ...]) -> Answer:
 
 @cache
 def _end_with_parent() -> None:
+    # A signal to the whole group is the parent's to act on. Here it would look like a crash on a bad file.
+    for name in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(name, signal.SIG_IGN)
     parent = os.getppid()
 
     def watch() -> None:

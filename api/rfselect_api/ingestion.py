@@ -25,7 +25,7 @@ from rfselect_store.settings import Settings
 _READER_DIED = InputError(
     "Reading this file stopped the reader. It is damaged, or needs more memory than the service has, "
     "or more time than RFSELECT_MAX_READING_SECONDS allows.",
-    "unreadable_file",
+    "reader_died",
 )
 
 

@@ -1,38 +1,34 @@
 """The outbox of callbacks."""
 
+from collections.abc import Sequence
+from datetime import datetime
+
 from pydantic_core import to_json
 from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
 from rfselect_store.clock import now
-from rfselect_store.models import Callback, Job, Key, new_id
+from rfselect_store.models import Callback, Job, JobStatus, Key, new_id
 
 _MAX_ATTEMPTS = 84
 """With the waits below, about three days."""
 _LONGEST_WAIT_SECONDS = 3600
 
 
-def add(session: Session, job: Job) -> None:
-    body = {
-        "type": f"job.{job.status}",
-        "timestamp": job.finished_at,
-        "data": {
-            "id": job.id,
-            "status": job.status,
-            "reference": job.reference,
-            "metadata": job.user_metadata,
-        },
-    }
-    session.add(
-        Callback(
-            id=new_id("msg"),
-            job_id=job.id,
-            url=job.callback_url,
-            body=to_json(body).decode(),
-            secret=session.get_one(Key, job.key_id).webhook_secret,
-            next_attempt_at=now(),
+def add(session: Session, jobs: Sequence[Job], status: JobStatus, moment: datetime) -> None:
+    keys = {key_id: session.get_one(Key, key_id) for key_id in {job.key_id for job in jobs}}
+    for job in jobs:
+        data = {"id": job.id, "status": status, "reference": job.reference, "metadata": job.user_metadata}
+        session.add(
+            Callback(
+                id=new_id("msg"),
+                job_id=job.id,
+                url=job.callback_url,
+                body=to_json({"type": f"job.{status}", "timestamp": moment, "data": data}).decode(),
+                secret=keys[job.key_id].webhook_secret,
+                next_attempt_at=moment,
+            )
         )
-    )
 
 
 def any_due(session: Session) -> bool:

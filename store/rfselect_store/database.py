@@ -16,6 +16,8 @@ from rfselect_store.settings import Settings
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
 
+_READ_ONLY = "25006"
+"""What Postgres answers to a write during a failover, or when a managed disk is full."""
 _ENGINE_OPTIONS: dict[str, Any] = {
     "pool_size": 10,
     "max_overflow": 0,
@@ -77,7 +79,8 @@ def _transaction(engine: Engine) -> Iterator[Session]:
     except exc.TimeoutError as error:
         raise Unavailable("no connection is free") from error
     except exc.DBAPIError as error:
-        if error.connection_invalidated or isinstance(error, exc.OperationalError | exc.InterfaceError):
+        is_away = error.connection_invalidated or isinstance(error, exc.OperationalError | exc.InterfaceError)
+        if is_away or getattr(error.orig, "sqlstate", None) == _READ_ONLY:
             raise Unavailable(str(error.orig).partition("\n")[0]) from error
         raise
 

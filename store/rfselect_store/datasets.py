@@ -18,6 +18,8 @@ INTERRUPTED = Notice(
     code="reading_interrupted", detail="The service stopped while it read this file. Upload it again."
 )
 
+_MAY_PASS = (INTERRUPTED.code, "reader_died", "out_of_memory", "internal_error")
+
 
 def not_found(dataset_id: str) -> NotFound:
     return NotFound(f"This project has no dataset with the id {dataset_id!r}.", "dataset_not_found")
@@ -113,8 +115,8 @@ def fail(session: Session, dataset_id: str, error: Notice) -> None:
     session.execute(delete(Chunk).filter_by(dataset_id=dataset_id))
     if record.announced:
         record.status, record.error, record.lease_expires_at = "failed", error.model_dump(), None
-        if error == INTERRUPTED:
-            record.idempotency_key = None  # so that sending the same request again succeeds
+        if error.code in _MAY_PASS:
+            record.idempotency_key = None  # so that sending the same request again tries again
     else:
         session.delete(record)
 

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import zstandard
 from pydantic import BaseModel, JsonValue
-from sqlalchemy import delete, func, select
+from sqlalchemy import BigInteger, ColumnElement, Text, cast, delete, func, insert, literal, select
 from sqlalchemy.orm import Session, with_expression
 
 from rfselect import __version__
@@ -18,9 +18,11 @@ from rfselect_store.errors import Conflict, NotFound, TooMany
 from rfselect_store.models import (
     OPEN,
     UNFINISHED,
+    Callback,
     DatasetRecord,
     Job,
     JobStatus,
+    Json,
     Part,
     ResultRecord,
     StageRecord,
@@ -136,20 +138,37 @@ def submit(
     return job, True
 
 
+def _part_fields(job: Job, share: float) -> Json:
+    return {
+        "job_id": job.id,
+        "user": job.user,
+        "due_at": job.due_at,
+        "version": __version__,
+        "memory_bytes": job.estimate["memory_bytes"],
+        "share": share,
+        "attempt": 0,
+    }
+
+
 def add_part(session: Session, job: Job, position: int, share: float = 0.0) -> Part:
-    part = Part(
-        id=new_id("part"),
-        job_id=job.id,
-        position=position,
-        user=job.user,
-        due_at=job.due_at,
-        version=__version__,
-        memory_bytes=job.estimate["memory_bytes"],
-        share=share,
-        attempt=0,
-    )
+    part = Part(id=new_id("part"), position=position, **_part_fields(job, share))
     session.add(part)
     return part
+
+
+def add_parts(session: Session, job: Job, count: int, share: float) -> Part:
+    """A stage's parts, of which the first is returned. The database makes the rest: they may be 100,000."""
+    first = add_part(session, job, 0, share)
+    if count > 1:
+        numbers = select(literal(1, BigInteger).label("position")).cte(recursive=True, nesting=True)
+        numbers = numbers.union_all(select(numbers.c.position + 1).where(numbers.c.position < count - 1))
+        values = {
+            getattr(Part, name): literal(value, getattr(Part, name).type)
+            for name, value in _part_fields(job, share).items()
+        }
+        rows = select(f"{first.id}_" + cast(numbers.c.position, Text), numbers.c.position, *values.values())
+        session.execute(insert(Part).from_select([Part.id, Part.position, *values], rows))
+    return first
 
 
 def clear_stage(session: Session, job_id: str) -> None:
@@ -169,21 +188,35 @@ def end(session: Session, job: Job, status: JobStatus, error: Notice | None = No
     job.status, job.error = status, error.model_dump() if error else None
     endings.announce(session)
     if job.callback_url:
-        callbacks.add(session, job)
+        callbacks.add(session, [job], status, job.finished_at)
 
 
-def cancel(session: Session, project: str, job_id: str) -> Job:
+def _locked_own(session: Session, project: str, job_id: str) -> Job:
     job = locked(session, job_id)
     if job is None or job.project != project:
         raise _not_found(job_id)
+    return job
+
+
+def cancel(session: Session, project: str, job_id: str) -> Job:
+    job = _locked_own(session, project, job_id)
     end(session, job, "cancelled")
     return job
 
 
+def _remove_all(session: Session, which: ColumnElement[bool]) -> int:
+    """Delete locked jobs and return their stored bytes. Only the news of their cancellation outlives them."""
+    session.execute(delete(Callback).where(Callback.job_id.in_(select(Job.id).where(which))))
+    awaited = select(Job).where(which, Job.status.in_(UNFINISHED), Job.callback_url.is_not(None))
+    callbacks.add(session, session.scalars(awaited).all(), "cancelled", session.scalars(select(now())).one())
+    endings.announce(session)
+    removal = delete(Job).where(which).returning(Job.stored_bytes)
+    return sum(session.scalars(removal.execution_options(synchronize_session=False)))
+
+
 def remove(session: Session, project: str, job_id: str) -> None:
-    job = cancel(session, project, job_id)
-    projects.charge(session, project, -job.stored_bytes)
-    session.delete(job)
+    _locked_own(session, project, job_id)
+    projects.charge(session, project, -_remove_all(session, Job.id == job_id))
 
 
 def remove_dataset(session: Session, project: str, dataset_id: str, cascade: bool) -> None:
@@ -194,10 +227,9 @@ def remove_dataset(session: Session, project: str, dataset_id: str, cascade: boo
             f"{len(users):,} job(s) refer to this dataset. Delete them first, or add ?cascade=true.",
             "dataset_in_use",
         )
-    for job_id in users:
-        remove(session, project, job_id)
-    projects.charge(session, project, -record.stored_bytes)
+    freed_bytes = record.stored_bytes + _remove_all(session, Job.dataset_id == dataset_id)
     session.execute(delete(DatasetRecord).filter_by(id=dataset_id))
+    projects.charge(session, project, -freed_bytes)
 
 
 def _require_success(session: Session, project: str, job_id: str) -> None:

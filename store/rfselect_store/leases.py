@@ -141,8 +141,10 @@ def begin_stage(session: Session, claim: Claim, stage: Stage, keeper: Holder | N
     if job.started_at is None:
         job.started_at = now()
     session.add(StageRecord(job_id=job.id, unfinished_parts=stage.parts, state=pack(stage.state)))
-    parts = [jobs.add_part(session, job, index, (end - start) / stage.parts) for index in range(stage.parts)]
-    first = parts[0] if parts else jobs.add_part(session, job, ADVANCE)
+    if stage.parts:
+        first = jobs.add_parts(session, job, stage.parts, (end - start) / stage.parts)
+    else:
+        first = jobs.add_part(session, job, ADVANCE)
     return _lease(first, keeper) if keeper else None
 
 

@@ -210,7 +210,7 @@ class ResultRecord(Base):
 
 
 class Callback(Base):
-    """A message that is yet to be delivered. It outlives its job, so deleting one still tells its caller."""
+    """A message that is yet to be delivered. That of a job deleted while unfinished outlives the job."""
 
     __tablename__ = "callbacks"
 

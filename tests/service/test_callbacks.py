@@ -36,6 +36,15 @@ def test_deleting_an_unfinished_job_still_tells_its_caller(client, receiver):
     assert Webhook(client.key["webhook_secret"]).verify(sent.body, sent.headers)["type"] == "job.cancelled"
 
 
+def test_deleting_an_ended_job_drops_its_undelivered_callback(service, client, receiver):
+    path = f"/{client.key['id']}"
+    receiver.statuses[path] = [500] * 100
+    job_id = client.submit(client.upload(), callback_url=receiver.url + path)
+    eventually(lambda: receiver.about(job_id))
+    client.ok("DELETE", f"/v1/jobs/{job_id}")
+    eventually(lambda: service.admin.ok("GET", "/v1/queue")["pending_callbacks"] == 0, 30)
+
+
 def test_a_host_that_is_not_allowed_is_refused_at_submission(embedded, receiver):
     client, other_name = embedded.client(), f"http://localhost:{receiver.server_port}/"
     body = {"dataset_id": client.upload(), **QUICK, "callback_url": other_name}

@@ -1,6 +1,7 @@
 import signal
 import time
 
+import psycopg
 import pytest
 
 from tests.service.client import ENDLESS, QUICK, code, table
@@ -71,6 +72,26 @@ def test_without_postgres_the_answer_is_503(deployment):
     assert "retry-after" in refusal.headers
     assert (readiness.status_code, readiness.json()["database"], health.status_code) == (503, False, 200)
     assert client.result(client.submit(dataset_id))["selected"]
+
+
+def test_a_read_only_postgres_is_an_outage_that_passes(deployment, receiver):
+    client = deployment.api.client()
+    body = {"dataset_id": client.upload(), **QUICK, "callback_url": receiver.url}
+    with psycopg.connect(deployment.postgres.url(), autocommit=True) as operator:
+
+        def set_read_only(value):
+            operator.execute("SET default_transaction_read_only = off")
+            operator.execute(f"ALTER SYSTEM SET default_transaction_read_only = {value}")
+            operator.execute("SELECT pg_reload_conf()")
+            eventually(lambda: deployment.sql("SHOW transaction_read_only") == [(value,)])
+
+        set_read_only("on")
+        try:
+            assert code(client.post("/v1/jobs", json=body)) == (503, "database_unavailable")
+        finally:
+            set_read_only("off")
+    job_id = client.ok("POST", "/v1/jobs", json=body)["id"]
+    eventually(lambda: receiver.about(job_id))
 
 
 def test_a_frozen_postgres_gives_503_too(deployment):

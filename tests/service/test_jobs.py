@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -78,6 +79,11 @@ def test_broken_json_is_a_400(embedded, body):
     assert code(embedded.admin.post("/v1/jobs", content=body)) == (400, "invalid_json")
 
 
+def test_a_body_may_start_with_a_byte_order_mark(embedded):
+    body = json.dumps({"dataset_id": embedded.admin.upload(), **QUICK}).encode("utf-8-sig")
+    assert embedded.admin.post("/v1/jobs/check", content=body).status_code == 200
+
+
 def test_lists_filter_and_page(client):
     first, second = client.upload(), client.upload()
     ids = [client.submit(first, reference="a"), client.submit(second, reference="b"), client.submit(second)]
@@ -96,7 +102,12 @@ def test_lists_filter_and_page(client):
     by_ending = listed(finished_after="2000-01-01T00:00:00 02:00")
     assert sorted(by_ending) == sorted(ids)
     assert listed(finished_after=client.job(by_ending[0])["finished_at"]) == by_ending[1:]
-    for query in ("refrence=a", "finished_after=2027", "finished_after=2027-01-01T00:00:00"):
+    for query in (
+        "refrence=a",
+        "status=failed&status=succeeded",
+        "finished_after=2027",
+        "finished_after=2027-01-01T00:00:00",
+    ):
         assert code(client.get(f"/v1/jobs?{query}")) == (422, "invalid_request")
 
 

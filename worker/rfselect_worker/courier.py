@@ -5,6 +5,7 @@ import contextlib
 import logging
 import ssl
 import threading
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
 import httpx
@@ -25,6 +26,17 @@ _POLL_SECONDS = 0.25
 log = logging.getLogger(__name__)
 
 
+@contextlib.contextmanager
+def _outliving_errors() -> Iterator[None]:
+    """Whatever was not recorded falls due again."""
+    try:
+        yield
+    except Unavailable:
+        pass
+    except Exception:
+        log.exception("The callbacks' outbox failed")
+
+
 async def deliver_until(stop: threading.Event, settings: Settings) -> None:
     database = connect(settings)
     sending: set[asyncio.Task[None]] = set()
@@ -34,14 +46,14 @@ async def deliver_until(stop: threading.Event, settings: Settings) -> None:
         log.info(
             "Callback sent", extra={"job_id": callback.job_id, "attempt": callback.attempts, "error": error}
         )
-        with contextlib.suppress(Unavailable):
+        with _outliving_errors():
             await asyncio.to_thread(database.write, callbacks.record_attempt, callback, error)
 
     async with httpx.AsyncClient(
         verify=ssl.create_default_context(), trust_env=False, timeout=None
     ) as client:
         while not stop.is_set():
-            with contextlib.suppress(Unavailable):
+            with _outliving_errors():
                 if await asyncio.to_thread(database.read, callbacks.any_due):
                     room, lease_seconds = _AT_ONCE - len(sending), _TIMEOUT_SECONDS + 2
                     due = await asyncio.to_thread(database.write, callbacks.claim_due, room, lease_seconds)
