@@ -34,6 +34,7 @@ class PlotEntry(BaseModel):
 
 class PlotList(BaseModel):
     items: list[PlotEntry]
+    next_cursor: None = None
 
 
 def _file(*media_types: str) -> dict[str, Any]:

@@ -61,6 +61,12 @@ TABLE = X.assign(y=Y)
         (X, ["?", *(ROWS[1:] % 2)], {}, "stray_text", "'[?]'"),
         (X.assign(g0=[np.ones(2)] * 40), Y, {}, "not_a_column", "g0"),
         (X, Y, {"progress": True}, "invalid_spec", "progress"),
+        (
+            *planted(variables=5000),
+            {"method": {"name": "calibrated", "forests": 10**5}},
+            "job_too_large",
+            "fewer forests",
+        ),
         (X, Y, {"seed": -1}, "invalid_spec", "seed"),
         (X, Y, {"threads": 0}, "invalid_spec", "threads"),
         (X, Y, {"method": {"name": "calibrated", "forests": 5}}, "too_few_forests", "20 forests"),

@@ -143,10 +143,9 @@ class Engine:
         if request.importance == "holdout_permutation":
             trees.drawn[:, np.isin(grower.bagging.subject_of, grower.bagging.members)] = 1
         if request.permutes:
-            sums["importance"], sums["squares"] = self._permutation_losses(
-                grower, trees, numbers.start, known
-            )
-            sums["gains"] = gains
+            sums["importance"], squares = self._permutation_losses(grower, trees, numbers.start, known)
+            sums |= {"squares": squares} if request.importance == "scaled_permutation" else {}
+            sums |= {} if known is None or request.null_outcome else {"gains": gains}
         elif request.importance is not None:
             sums["importance"] = gains
         if request.votes:

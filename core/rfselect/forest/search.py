@@ -58,24 +58,27 @@ def search_block(
 ) -> Split:  # fmt: skip
     """The best split among the first `count` columns of `work.picked`."""
     block, rows, shift = work.block, node.stop - node.start, limits.rank_shift
-    traits = 0
+    samples, traits, all_categories = work.samples[node.start : node.stop], 0, not limits.plain
     if not limits.plain:
         for lane in range(count):
             traits |= columns.traits[work.picked[lane]]
+            all_categories &= columns.traits[work.picked[lane]] & CATEGORICAL > 0
     orderings = level_orderings(criterion, summary) if traits & CATEGORICAL else 1
     low = high = attempts = filled(load(block, 0), 0)
     best = filled(floats(low), NO_SCORE)
     for attempt in range(orderings + (traits & HAS_MISSING)):
         if attempt < orderings:
-            fill_keys(columns.ranks, count, work.samples[node.start : node.stop], shift, work)
+            if not all_categories:
+                fill_keys(columns.ranks, count, samples, shift, work)
             for lane in range(count if traits & CATEGORICAL else 0):
                 column, work.level_counts[0, lane] = work.picked[lane], 0
                 if columns.traits[column] & CATEGORICAL:
                     levels = order_levels(criterion, columns, column, node, summary, attempt, work)
-                    work.level_counts[0, lane] = levels
+                    work.level_counts[0, lane], own, places = levels, columns.ranks[column], work.level_places
                     for row in range(rows):
-                        place = work.level_places[np.uint32(block[row, lane] >> np.uint8(shift))]
-                        block[row, lane] = (np.uint64(place) << np.uint8(shift)) | work.payload[row]
+                        block[row, lane] = (np.int64(places[own[samples[row]]]) << shift) | np.int64(
+                            work.payload[row]
+                        )
         else:
             # Rank 0 wraps round to the top, which sends the missing values right.
             for row in range(rows):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from rfselect.forest.engine import Engine
 
 _MOST_DAYS = 7
+_MOST_NUMBERS = 500_000_000
 _MOST_PART_NUMBERS = 4_000_000
 """Keeps what a part stores to tens of megabytes."""
 
@@ -37,7 +38,7 @@ class Workload:
     def __init__(self, requests: Sequence[Request], forest: Forest, problem: Problem) -> None:
         self.requests = requests
         self.parts: list[list[_Piece]] = []
-        self.seconds, filled = 0.0, math.inf
+        self.seconds, filled, numbers = 0.0, math.inf, 0
         costs: dict[object, float] = {}
         for index, request in enumerate(requests):
             # Permutation tests ask for the same forest many thousands of times.
@@ -56,6 +57,13 @@ class Workload:
                     filled = 0
                 self.parts[-1].append(piece)
                 filled += share
+                numbers += shape[-1]
+            if numbers > _MOST_NUMBERS:
+                raise LimitError(
+                    f"This analysis would hold over {_MOST_NUMBERS:,} importances. Ask for fewer forests or "
+                    "permutations, or a larger alpha.",
+                    "job_too_large",
+                )
 
     def run(self, part: int, engine: "Engine", control: Control) -> Arrays:
         output: Arrays = {}
