@@ -234,3 +234,12 @@ def test_printable_json_keeps_its_meaning_and_is_valid_in_xml(text):
     element = ElementTree.Element("text")
     element.text = wording.printable(text)
     assert (ElementTree.fromstring(ElementTree.tostring(element)).text or "") == element.text
+
+
+def test_an_adjusted_analysis_says_so_and_plots_the_outcome_as_given():
+    rng = np.random.default_rng(0)
+    subject, X = np.arange(60) // 3, rng.normal(size=(60, 5))
+    y = 100 * subject + X[:, 0]
+    result = select(X, y, groups=subject)
+    assert result.figures["shown_outcome"].tolist() == sorted(y)
+    assert "outcome was centred on each subject" in result.report()

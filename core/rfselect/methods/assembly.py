@@ -48,9 +48,11 @@ def assemble(findings: Findings, spec: Analysis, engine: Engine, control: Contro
     shown = np.concatenate([chosen, order[~selected[order]]])[
         : min(max(len(chosen), _FEWEST_SHOWN), _MOST_SHOWN)
     ]
-    figures = findings.figures | _shown_values(problem, shown) | {"shown_rows": rows[shown]}
+    figures = findings.figures | _shown_values(problem, spec, shown) | {"shown_rows": rows[shown]}
     if "history_rows" in figures:
         figures["history_rows"] = rows[figures["history_rows"]]
+    if spec.groups is not None:
+        findings.summary["within_subjects"] = problem.design.within_subjects
     document = Document(
         kind="selection",
         selected=table["name"][rows[chosen]].tolist(),
@@ -68,11 +70,13 @@ def _spread(values: Array, rows: Ints, length: int) -> Array:
     return column
 
 
-def _shown_values(problem: Problem, shown: Ints) -> Arrays:
-    """The leading variables' values, with the outcome of each sample."""
-    samples = np.unique(
-        np.linspace(0, problem.n - 1, min(problem.n, _MOST_SAMPLES_SHOWN)).round().astype(np.int64)
-    )
+def _shown_values(problem: Problem, spec: Analysis, shown: Ints) -> Arrays:
+    """The leading variables' values and the outcome, as given and not as adjusted."""
+    y = problem.outcome.y
+    if problem.outcome.task == "regression":
+        y = problem.dataset.column(str(spec.outcome)).values[problem.rows]
+    spaced = np.linspace(0, problem.n - 1, min(problem.n, _MOST_SAMPLES_SHOWN)).round().astype(np.int64)
+    samples = np.argsort(y, kind="stable")[spaced]
     predictors, columns = problem.predictors, problem.columns[shown]
     return {
         "shown_values": predictors.candidates.read(columns, problem.rows[samples]),
@@ -80,7 +84,7 @@ def _shown_values(problem: Problem, shown: Ints) -> Arrays:
         "shown_levels": np.array(
             [json.dumps(list(predictors.levels.get(at, []))) for at in columns], np.str_
         ),
-        "shown_outcome": problem.outcome.y[samples],
+        "shown_outcome": y[samples],
         "shown_event": problem.outcome.event[samples],
         "classes": np.array(problem.outcome.classes, np.str_),
         "class_sizes": problem.outcome.class_sizes if problem.outcome.classes else np.zeros(0, np.int64),

@@ -87,7 +87,7 @@ def selection_sentences(result: Result) -> list[str]:
         _method(result),
         *smoothing,
         _forest(spec["forest"], result.summary["mtry"], "subjects" if spec["groups"] else "samples"),
-        *_design(spec),
+        *_design(result),
     ]
 
 
@@ -122,12 +122,25 @@ def _forest(forest: dict[str, Any], mtry: int | None, units: str) -> str:
     )
 
 
-def _design(spec: dict[str, Any]) -> list[str]:
-    sentences = {
-        "strata": "Samples were compared and permuted only within the strata given by {}.",
-        "groups": (
-            "Samples with the same value of {} were treated as coming from one subject, both in drawing "
-            "and in permuting."
-        ),
-    }
-    return [sentence.format(quoted(spec[role])) for role, sentence in sentences.items() if spec[role]]
+def _design(result: Result) -> list[str]:
+    spec, within_subjects = result.run.spec, result.summary.get("within_subjects", False)
+    sentences = []
+    if spec["groups"]:
+        sentences.append(
+            f"Samples with the same value of {quoted(spec['groups'])} were treated as coming from one subject, "
+            "and each tree used one of a subject's samples per outcome."
+        )
+    if within_subjects:
+        sentences.append("Variables were centred, and samples permuted, within subjects.")
+    if spec["strata"]:
+        sentences.append(
+            f"Variables were quantile-normalised across the strata given by {quoted(spec['strata'])}, and "
+            "samples permuted only within them."
+        )
+    if spec["task"] == "regression" and (within_subjects or spec["strata"]):
+        sentences.append(
+            f"The outcome was centred on each {'subject' if within_subjects else 'stratum'}'s median."
+        )
+    if spec["task"] == "regression" and spec["importance"]["name"] == "smoothed_impurity":
+        sentences.append("The outcome entered as the normal scores of its ranks.")
+    return sentences
