@@ -127,7 +127,7 @@ def _design(result: Result) -> list[str]:
     sentences = []
     if spec["groups"]:
         sentences.append(
-            f"Samples with the same value of {quoted(spec['groups'])} were treated as coming from one subject, "
+            f"Samples with the same value of {quoted(spec['groups'])} were treated as one subject, "
             "and each tree used one of a subject's samples per outcome."
         )
     if within_subjects:
