@@ -143,7 +143,8 @@ GROUPS = {
         Cell(
             "boruta-scaled",
             partial(simulated, 100, 500),
-            Job(500, "boruta", "scaled_permutation"),
+            # boruta-fru keeps its first mtry, and fails once fewer columns remain.
+            Job(500, "boruta", "scaled_permutation", mtry=5),
             times(2, Rival("boruta-fru")),
         ),
         Cell(

@@ -101,7 +101,7 @@ def boruta_fru(data: Workload) -> Fit:
     X, y = _arrow(data)
 
     def fit(job: Job, seed: int) -> dict[str, Any]:
-        Boruta(trees=job.trees, impute=False, seed=seed, threads=job.threads).fit(X, y)
+        Boruta(trees=job.trees, tries=job.mtry, impute=False, seed=seed, threads=job.threads).fit(X, y)
         return {}
 
     return fit

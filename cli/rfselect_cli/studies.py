@@ -186,16 +186,19 @@ def _given(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _grid(entries: list[str] | None) -> dict[str, list[str]] | None:
-    """The values stay text, which the forest's schema converts."""
+def _grid(entries: list[str] | None) -> dict[str, list[str | bool]] | None:
+    """Numbers stay text, which the forest's schema converts."""
     from rfselect.errors import InputError
 
-    grid: dict[str, list[str]] = {}
+    grid: dict[str, list[str | bool]] = {}
+    switches = {"true": True, "false": False}
     for entry in entries or []:
         name, equals, values = entry.partition("=")
         if not equals:
             raise InputError(
                 f"--grid takes FIELD=A,B, such as mtry_prop=0.1,0.2, not {entry!r}.", "invalid_spec"
             )
-        grid.setdefault(name.strip(), []).extend(value.strip() for value in values.split(","))
+        grid.setdefault(name.strip(), []).extend(
+            switches.get(text.lower(), text) for text in map(str.strip, values.split(","))
+        )
     return grid or None
