@@ -96,7 +96,7 @@ async def check_job(body: JsonObject, service: Service, caller: Caller) -> Check
 
 @router.get("/v1/jobs")
 async def list_jobs(query: Annotated[JobFilter, Query()], service: Service, caller: Caller) -> Page[Job]:
-    """The project's jobs, newest first."""
+    """The project's jobs: newest first or, with `finished_after`, in order of ending."""
     equal = query.model_dump(include={"status", "reference", "dataset_id"}, exclude_none=True)
     found = await service.read(jobs.listing, caller.project, equal, query.finished_after, query.window)
     return record_page(found, _view)

@@ -1,4 +1,4 @@
-"""A finished job for people: its report and its plots. All are drawn in helper processes."""
+"""Reports, plots, scores and example data, all made in helper processes."""
 
 from functools import cache
 from typing import Any, Literal

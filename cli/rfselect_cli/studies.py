@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import os
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -95,8 +94,7 @@ def study(
     threads: Threads = None,
 ) -> None:
     """Score methods and settings on simulated data. If interrupted, the same command resumes."""
-    from platformdirs import user_cache_path
-
+    from rfselect.caching import cache_folder
     from rfselect.library import new_control
     from rfselect.parts import run_plan
     from rfselect.studies.resuming import resumable
@@ -119,7 +117,7 @@ def study(
     if trees is not None and isinstance(forest := fields.get("forest", {}), dict):
         fields["forest"] = forest | {"trees": trees}
     base, warnings = (reading.dataset, reading.description.warnings) if reading else (None, [])
-    parent = out or Path(os.environ.get("RFSELECT_CACHE_DIR") or user_cache_path("rfselect"))
+    parent = out or cache_folder()
     with resumable(base, Study.model_validate(fields), parent) as plan:
         with progress_bar(out, warnings) as progress:
             result = run_plan(plan, new_control(threads, progress))

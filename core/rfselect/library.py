@@ -51,12 +51,11 @@ def run_job(
         spec = kind.model_validate(fields)
     except ValidationError as error:
         raise invalid_spec(error) from None
-    plan = plan_job(dataset, spec)
     with ThreadPoolExecutor(1) as beside:
         if dataset is not None and control.threads > 1:
             # The hash cannot be split between threads, but it can be made while they work.
             beside.submit(getattr, dataset, "sha256")
-        return run_plan(plan, control)
+        return run_plan(plan_job(dataset, spec), control)
 
 
 def new_control(threads: int | None, progress: Progress | None) -> Control:

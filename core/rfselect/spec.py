@@ -39,7 +39,7 @@ def _as_label(value: object) -> object:
     return repr(plain).removesuffix(".0") if isinstance(plain, int | float) else value
 
 
-def _named(value: object) -> object:
+def named(value: object) -> object:
     return {"name": value} if isinstance(value, str) else value
 
 
@@ -170,9 +170,9 @@ MethodOptions = Annotated[
     Calibrated | Vita | Boruta | Altmann | BackwardElimination | BreimanCutler | Ranking,
     Field(discriminator="name"),
 ]
-Method = Annotated[MethodOptions, BeforeValidator(_named, json_schema_input_type=MethodName | MethodOptions)]
+Method = Annotated[MethodOptions, BeforeValidator(named, json_schema_input_type=MethodName | MethodOptions)]
 NamedImportance = Annotated[
-    Importance, BeforeValidator(_named, json_schema_input_type=ImportanceName | Importance)
+    Importance, BeforeValidator(named, json_schema_input_type=ImportanceName | Importance)
 ]
 
 

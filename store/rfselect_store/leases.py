@@ -124,7 +124,7 @@ def output(session: Session, part_id: str) -> bytes:
     return packed
 
 
-def _held(session: Session, claim: Claim) -> tuple[Job, Part]:
+def held(session: Session, claim: Claim) -> tuple[Job, Part]:
     job = jobs.locked(session, claim.job_id)
     part = session.scalar(select(Part).where(claim.fence).with_for_update())
     if job is None or part is None:
@@ -134,7 +134,7 @@ def _held(session: Session, claim: Claim) -> tuple[Job, Part]:
 
 def begin_stage(session: Session, claim: Claim, stage: Stage, keeper: Holder | None) -> Claim | None:
     """Replace the job's stage. A `keeper` goes straight on to the first part, without queueing for it."""
-    job, _ = _held(session, claim)
+    job, _ = held(session, claim)
     jobs.clear_stage(session, job.id)
     start, end = stage.progress
     job.status, job.settled_progress = "running", start
@@ -150,7 +150,7 @@ def begin_stage(session: Session, claim: Claim, stage: Stage, keeper: Holder | N
 
 def finish_part(session: Session, claim: Claim, packed: bytes, holder: Holder) -> Claim | None:
     """Store a part's output. Whoever finishes a stage's last part gets the claim to combine them."""
-    job, part = _held(session, claim)
+    job, part = held(session, claim)
     part.status, part.output = "done", packed
     job.settled_progress += part.share
     unfinished = session.scalar(
@@ -168,7 +168,7 @@ def stored_form(result: Result) -> tuple[str, bytes]:
 
 
 def succeed(session: Session, claim: Claim, document: str, content: bytes) -> None:
-    job, _ = _held(session, claim)
+    job, _ = held(session, claim)
     session.add(ResultRecord(job_id=job.id, document=document, content=content))
     job.settled_progress = 1.0
     jobs.end(session, job, "succeeded")
@@ -177,5 +177,5 @@ def succeed(session: Session, claim: Claim, document: str, content: bytes) -> No
 
 
 def fail(session: Session, claim: Claim, error: Notice) -> None:
-    job, _ = _held(session, claim)
+    job, _ = held(session, claim)
     jobs.end(session, job, "failed", error)

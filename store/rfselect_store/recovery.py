@@ -9,7 +9,7 @@ from rfselect import __version__
 from rfselect.errors import Notice
 from rfselect_store import jobs
 from rfselect_store.clock import now
-from rfselect_store.leases import Claim
+from rfselect_store.leases import Claim, LeaseLost, held
 from rfselect_store.models import OPEN, UNFINISHED, Part, WorkerRecord
 
 
@@ -56,9 +56,9 @@ def hand_back(session: Session, claim: Claim) -> None:
 
 def take_back(session: Session, claim: Claim, max_attempts: int) -> None:
     """Requeue a part whose holder is gone, or fail its job if that keeps happening."""
-    job = jobs.locked(session, claim.job_id)
-    part = session.scalar(select(Part).where(claim.fence).with_for_update())
-    if job is None or part is None:
+    try:
+        job, part = held(session, claim)
+    except LeaseLost:
         return
     part.status, part.losses = "waiting", part.losses + 1
     if part.losses >= max_attempts:

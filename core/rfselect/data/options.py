@@ -106,4 +106,3 @@ class Limits(BaseModel):
 
 
 DEFAULT_OPTIONS = ReadOptions()
-DEFAULT_LIMITS = Limits()

@@ -24,7 +24,7 @@ from rfselect.data.grid import Grid, read_grid
 from rfselect.data.header import Header, find_header
 from rfselect.data.layout import lay_out
 from rfselect.data.normalize import counts_per_million
-from rfselect.data.options import DEFAULT_LIMITS, DEFAULT_OPTIONS, Limits, ReadOptions
+from rfselect.data.options import DEFAULT_OPTIONS, Limits, ReadOptions
 from rfselect.data.sample_sheet import Sheet, TableSheet, join
 from rfselect.data.source import Source
 from rfselect.data.table import Table, assemble
@@ -58,10 +58,10 @@ def read_dataset(
     path: Path,
     samples: Path | None = None,
     options: ReadOptions = DEFAULT_OPTIONS,
-    limits: Limits = DEFAULT_LIMITS,
+    limits: Limits | None = None,
 ) -> Reading:
     """Read the data at `path`, with the sample sheet or CLS file `samples`. Bad input is an `InputError`."""
-    context = Context(options, limits)
+    context = Context(options, limits or Limits.from_environment())
     sheet_context = _sheet_context(context)
     with ExitStack() as files, np.errstate(invalid="ignore", over="ignore"):
         sheet = _read_sheet(Path(samples), sheet_context, files) if samples else None
@@ -84,7 +84,7 @@ def attach_samples(
     description: Description,
     samples: Path,
     options: ReadOptions = DEFAULT_OPTIONS,
-    limits: Limits = DEFAULT_LIMITS,
+    limits: Limits | None = None,
 ) -> Reading:
     """The same matrix with this sheet in place of any earlier one. `options` apply to the sheet."""
     notes = Provenance.model_validate(description.model_dump(exclude={"sample_sheet"}))
@@ -93,7 +93,7 @@ def attach_samples(
     earlier = description.sample_sheet.columns if description.sample_sheet else []
     own = {name: column for name, column in dataset.annotations.items() if name not in earlier}
     dataset = replace(dataset, annotations=own)
-    context = Context(options, limits, notes)
+    context = Context(options, limits or Limits.from_environment(), notes)
     sheet_context = _sheet_context(context)
     with ExitStack() as files, np.errstate(invalid="ignore", over="ignore"):
         sheet = _read_sheet(Path(samples), sheet_context, files)

@@ -12,7 +12,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.extending import overload
-from platformdirs import user_cache_path
+
+from rfselect.caching import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -77,7 +78,7 @@ def _type_key(value: Any) -> object:
 
 def _prepare(function: Callable[..., Any], signature: tuple[Any, ...]) -> Callable[..., Any]:
     # A folder per signature: processes that compile at once would race for the slots of a shared index.
-    folder = _cache_folder() / f"{function.__name__}-{_digest(repr(signature).encode())}"
+    folder = _kernel_folder() / f"{function.__name__}-{_digest(repr(signature).encode())}"
     if not any(folder.glob("*/*.nbc")):
         log.info("Compiling %s for this kind of data. This happens once.", function.__name__)
     dispatcher = numba.njit(**_OPTIONS)(function)
@@ -93,11 +94,10 @@ def _prepare(function: Callable[..., Any], signature: tuple[Any, ...]) -> Callab
 
 
 @cache
-def _cache_folder() -> Path:
+def _kernel_folder() -> Path:
     """Named after all kernel sources, because numba does not notice a change in a callee's file."""
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    root = Path(os.environ.get("RFSELECT_CACHE_DIR") or user_cache_path("rfselect"))
-    return root / f"kernels-{_digest(sources + numba.__version__.encode())}"
+    return cache_folder() / f"kernels-{_digest(sources + numba.__version__.encode())}"
 
 
 def _digest(content: bytes) -> str:

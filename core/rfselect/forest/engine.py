@@ -61,7 +61,8 @@ class Engine:
 
         seconds = max(_BATCH_SECONDS, _BATCH_SECONDS_PER_COLUMN * len(columns.ranks))
         count = math.ceil(len(trees) * request.tree_seconds(self.forest, self.problem) / seconds)
-        size = math.ceil(len(trees) / count)
+        # A number that common thread counts divide leaves no thread idle at the end.
+        size = math.ceil(len(trees) / (count if count < 8 else count - count % 8))
         batches = [trees[start : start + size] for start in range(0, len(trees), size)]
         total: Arrays = {}
         for done, sums in enumerate(ordered_map(run_batch, batches, control.threads), 1):

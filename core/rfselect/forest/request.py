@@ -6,7 +6,8 @@ import numpy as np
 
 from rfselect.arrays import Arrays
 from rfselect.data.dataset import Floats, Ints
-from rfselect.forest.settings import mtry_for, tree_seconds
+from rfselect.forest.cost import tree_seconds
+from rfselect.forest.settings import mtry_for
 from rfselect.problem.problem import Problem
 from rfselect.spec import Forest, ImportanceName
 

@@ -1,4 +1,4 @@
-"""A forest's settings as numbers, and what they cost. Planning uses this, so it needs no compiler."""
+"""A forest's settings as numbers. Planning uses this, so it needs no compiler."""
 
 import math
 
@@ -43,19 +43,3 @@ def bag_size(forest: Forest, problem: Problem) -> int:
     sizes = np.bincount(pools_for(forest, problem))
     subjects = draws_for(forest, int(sizes.min())) * len(sizes)
     return subjects * problem.design.n_units // problem.design.n_subjects
-
-
-def tree_seconds(forest: Forest, problem: Problem, mtry: int, predicts: bool) -> float:
-    """A rough time for one tree. It cuts work into batches and parts, so it depends on nothing measured."""
-    outcome, drawn = problem.outcome, bag_size(forest, problem)
-    entries = max(2, drawn * 2 // 3 if forest.replace else drawn)
-    bits = entries.bit_length()
-    depth = min(forest.max_depth or bits, bits if outcome.task != "classification" else max(2, bits - 2))
-    channels = {"classification": len(outcome.classes), "regression": 2, "survival": entries // 8}[
-        outcome.task
-    ]
-    lanes = 32 if outcome.task == "classification" else 16
-    per_entry = 4 + 0.25 * mtry + -(-mtry // lanes) * (0.1 * bits * bits + channels)
-    if forest.kind == "cforest":
-        per_entry = 10 + 2 * mtry + 0.1 * bits * bits
-    return 1e-9 * (300 + 4 * problem.n + entries * depth * per_entry + 10 * predicts * problem.n * depth)

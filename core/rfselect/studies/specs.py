@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, ValidationError, model_validator
 
 from rfselect.errors import invalid_spec, listing
-from rfselect.spec import Alpha, Analysis, Count, Forest, Method, Model, NamedImportance, Seed
+from rfselect.spec import Alpha, Analysis, Count, Forest, Method, Model, NamedImportance, Seed, named
 
 MOST_SETTINGS = 200
 MOST_REPLICATES = 1000
@@ -89,7 +89,7 @@ DesignOptions = Annotated[Study1 | Study2 | Strobl, Field(discriminator="name")]
 Design = Annotated[
     DesignOptions,
     BeforeValidator(
-        lambda value: {"name": value} if isinstance(value, str) else value,
+        named,
         json_schema_input_type=DesignName | DesignOptions,
     ),
 ]

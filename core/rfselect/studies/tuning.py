@@ -12,6 +12,7 @@ from rfselect.arrays import Arrays
 from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError, Notice
 from rfselect.forest.settings import mtry_for
+from rfselect.methods.defaults import SUBSAMPLE
 from rfselect.methods.planning import plan_on
 from rfselect.methods.selection import Selection
 from rfselect.parts import Control, Estimate, Stage
@@ -79,9 +80,9 @@ class TuningPlan(Trials[Simulation]):
         share, fraction = mtry_for(forest, columns) / columns, forest.sample_fraction or 1
         steps = {
             "mtry_prop": [float(f"{min(1, share * step):.2g}") for step in (0.5, 2.5)],
-            "sample_fraction": [0.4, 0.632]
+            "sample_fraction": [0.4, SUBSAMPLE]
             if fraction > 0.8
-            else [round(fraction * 0.632, 2), 1 if forest.replace else 0.8],
+            else [round(fraction * SUBSAMPLE, 2), 1 if forest.replace else 0.8],
         }
         grid: GridValues = {}
         for name, values in steps.items():
