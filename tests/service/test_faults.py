@@ -129,7 +129,8 @@ def test_a_job_that_keeps_killing_its_worker_fails_with_the_reason(deployment):
     killed = set()
 
     def kill_its_slot():
-        holders = deployment.sql("SELECT process_id FROM parts WHERE status = 'leased' AND position >= 0")
+        # Losses count per part, and a fresh slot may start the next part before this one is taken back.
+        holders = deployment.sql("SELECT process_id FROM parts WHERE status = 'leased' AND position = 0")
         for slot in deployment.workers[0].slots():
             if (slot.pid,) in holders and slot.pid not in killed:
                 slot.kill()
