@@ -19,7 +19,8 @@ import pandas as pd
 
 import rfselect
 from benchmarks.calibration.designs import DESIGNS, shifted
-from benchmarks.calibration.scoring import ALPHA, mean_and_error, score
+from benchmarks.calibration.scoring import ALPHA, score
+from rfselect.studies.scoring import mean_and_error
 
 SEED = 20270102
 """Not used while the method was developed."""
@@ -70,8 +71,11 @@ def report(rows):
         "| Design | FDR | Sensitivity | Compared with | Noise sets with a selection |\n|---|---|---|---|---|"
     )
     for name in DESIGNS:
-        (fdr, error), sensitivity = mean_and_error(rows[name]["fdr"]), np.mean(rows[name]["sensitivity"])
-        noise, noise_error = mean_and_error(rows[f"{name}, noise"]["fdr"])
+        (fdr, error), sensitivity = (
+            mean_and_error(np.array(rows[name]["fdr"])),
+            np.mean(rows[name]["sensitivity"]),
+        )
+        noise, noise_error = mean_and_error(np.array(rows[f"{name}, noise"]["fdr"]))
         if name in STUDIES:
             vita = {measure: np.mean(values) for measure, values in rows[f"{name}, vita"].items()}
             other, least = (

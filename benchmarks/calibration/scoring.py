@@ -21,7 +21,3 @@ def score(case, seed, **options):
         scores[f"{name}: p <= 0.01"] = (table["p_value"][columns] <= 0.01).mean()
         scores[f"{name}: selected"] = selected[columns].mean()
     return {name: float(value) for name, value in scores.items()}
-
-
-def mean_and_error(values):
-    return np.mean(values), np.std(values, ddof=1) / np.sqrt(len(values))

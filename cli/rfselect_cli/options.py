@@ -56,6 +56,13 @@ _OPTIONS: dict[str, tuple[str, Any, str | None, str]] = {
 }
 
 
+def option_parameter(name: str, kind: Any, metavar: str | None, text: str, panel: str) -> inspect.Parameter:
+    """An option that may be left out, to add to a command's signature."""
+    option = typer.Option(f"--{name.replace('_', '-')}", metavar=metavar, help=text, rich_help_panel=panel)
+    annotation = Annotated[kind | None, option]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
 def takes_analysis(command: Callable[..., None]) -> Callable[..., None]:
     """Replace a command's `analysis` parameter by options, and pass it the fields that they make."""
 
@@ -66,19 +73,10 @@ def takes_analysis(command: Callable[..., None]) -> Callable[..., None]:
 
     first, *own = (each for each in inspect.signature(command).parameters.values() if each.name != "analysis")
     added = [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.POSITIONAL_OR_KEYWORD,
-            default=None,
-            annotation=Annotated[
-                kind | None,
-                typer.Option(
-                    f"--{name.replace('_', '-')}", metavar=metavar, help=text, rich_help_panel=_PANEL
-                ),
-            ],
-        )
+        option_parameter(name, kind, metavar, text, _PANEL)
         for name, (_, kind, metavar, text) in _OPTIONS.items()
     ]
+    own = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in own]
     run.__signature__ = inspect.Signature([first, *added, *own])  # type: ignore[attr-defined]
     return run
 

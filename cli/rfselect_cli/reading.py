@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from rfselect_cli.failures import reported_failures
+from rfselect_cli.options import option_parameter
 
 _PANEL = "Reading the file"
 _OPTIONS: dict[str, tuple[Any, str, str]] = {
@@ -42,24 +43,18 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(file: Path, samples: Path | None, **arguments: Any) -> None:
         with reported_failures():
-            from rfselect.data.options import Limits, ReadOptions
+            from rfselect.data.options import ReadOptions
             from rfselect.data.reading import read_dataset
 
             given = {name: arguments.pop(name) for name in ReadOptions.model_fields}
             options = ReadOptions(**{name: value for name, value in given.items() if value is not None})
-            command(read_dataset(file, samples, options, Limits.from_environment()), **arguments)
+            command(read_dataset(file, samples, options), **arguments)
 
     keyword = inspect.Parameter.KEYWORD_ONLY
     own = list(inspect.signature(command).parameters.values())[1:]
     parameters = [inspect.Parameter("file", keyword, annotation=_File)]
     parameters += [parameter.replace(kind=keyword) for parameter in own]
-    for name, (kind, metavar, text) in _OPTIONS.items():
-        option = typer.Option(
-            f"--{name.replace('_', '-')}", metavar=metavar, help=text, rich_help_panel=_PANEL
-        )
-        parameters.append(
-            inspect.Parameter(name, keyword, default=None, annotation=Annotated[kind | None, option])
-        )
+    parameters += [option_parameter(name, *described, _PANEL) for name, described in _OPTIONS.items()]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run

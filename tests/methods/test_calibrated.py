@@ -8,7 +8,8 @@ import pytest
 
 import rfselect
 from benchmarks.calibration import designs
-from benchmarks.calibration.scoring import mean_and_error, score
+from benchmarks.calibration.scoring import score
+from rfselect.studies.scoring import mean_and_error
 from tests.methods.examples import by_name, planted
 
 QUICK = {

@@ -76,7 +76,7 @@ class Engine:
 
     def growers(self, request: Request, columns: Columns) -> list[Grower]:
         """One, or for hold-out importance one for each half of the subjects."""
-        halves: list[Ints | None] = [None]
+        halves = [request.subjects]
         if request.importance == "holdout_permutation":
             order = np.random.default_rng(self._seed(request, _HALVES)).permutation(
                 self.problem.design.n_subjects

@@ -24,6 +24,8 @@ class Request:
     """Collect out-of-bag predictions."""
     kept: Ints | None = None
     """Use only these predictors."""
+    subjects: Ints | None = None
+    """Draw only these, so that the others are out of bag in every tree."""
     null_outcome: bool = False
     shadows: bool = False
     """Add a shadow of each predictor, all under one permutation. Their importances follow the predictors'."""

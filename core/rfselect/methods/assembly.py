@@ -41,7 +41,7 @@ def assemble(findings: Findings, spec: Analysis, engine: Engine, control: Contro
         **effect_columns(problem, engine.columns, spec.classes[0] if spec.classes else None, control),
         "cluster": clusters(engine.columns, chosen),
     }
-    rows = np.searchsorted(problem.predictors.listed, problem.columns)
+    rows = problem.table_rows
     table = {"name": np.array(problem.predictors.candidates.names, object)[problem.predictors.listed]}
     table |= {name: _spread(values, rows, len(table["name"])) for name, values in columns.items()}
     table["decision"][np.isnan(table["rank"])] = "excluded"

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rfselect.data.dataset import Dataset, Floats, Ints
 from rfselect.errors import InputError, LimitError, Notice, listing
@@ -44,6 +45,11 @@ class Problem:
     @cached_property
     def names(self) -> list[str]:
         return [self.predictors.candidates.names[column] for column in self.columns.tolist()]
+
+    @property
+    def table_rows(self) -> Ints:
+        """Where each of `columns` stands in the variables table."""
+        return np.searchsorted(self.predictors.listed, self.columns)
 
     def read(self, positions: Ints) -> Floats:
         """A row of values for each of these positions in `columns`."""
@@ -149,6 +155,12 @@ def _codes(dataset: Dataset, name: str | None, option: str, rows: Ints) -> Ints 
     return codes
 
 
+def row_keys(values: Floats) -> NDArray[np.void]:
+    """Each row as one item that can be sorted, and is equal where the rows are."""
+    rows = np.ascontiguousarray(np.where(np.isnan(values), np.inf, values + 0.0), ">f8")
+    return rows.view(f"V{8 * rows.shape[1]}").ravel()
+
+
 def _places_by_content(places: Ints, predictors: Predictors, columns: Ints, rows: Ints) -> Ints:
     """Order samples of equal outcome by their values, reading only as many columns as it takes.
 
@@ -157,9 +169,8 @@ def _places_by_content(places: Ints, predictors: Predictors, columns: Ints, rows
     start, width = 0, 4
     while start < len(columns) and len(tied := np.flatnonzero(np.bincount(places)[places] > 1)):
         values = predictors.candidates.read(columns[start : start + width], rows[tied])
-        as_bytes = np.ascontiguousarray(np.where(np.isnan(values), np.inf, values + 0.0).T, ">f8")
         places = places * len(rows)
-        places[tied] += np.unique(as_bytes.view(f"V{8 * len(values)}").ravel(), return_inverse=True)[1]
+        places[tied] += np.unique(row_keys(values.T), return_inverse=True)[1]
         places = np.unique(places, return_inverse=True)[1]
         start, width = start + width, max(4, min(8 * width, _MOST_CELLS_COMPARED // len(tied)))
     return places

@@ -2,31 +2,9 @@
 
 import numpy as np
 
-from rfselect.data.dataset import Flags, Floats, Ints
-from rfselect.forest.engine import Engine
-from rfselect.forest.grower import Grower, bagging_for
-from rfselect.forest.records import Columns
-from rfselect.forest.request import Request
+from rfselect.data.dataset import Flags, Floats
 from rfselect.methods.prediction import error_of, sample_errors
-from rfselect.parts import Control
 from rfselect.problem.outcome import Outcome
-
-
-class HoldoutEngine(Engine):
-    """Trees draw only training subjects, so the others are out of bag in every tree."""
-
-    _subjects: Ints
-
-    def votes(self, request: Request, training: Flags, control: Control) -> Floats:
-        self._subjects = np.unique(self.problem.design.subjects[training])
-        return self.sums(request, range(request.trees), control)["votes"]
-
-    def growers(self, request: Request, columns: Columns) -> list[Grower]:
-        bagging = bagging_for(self.forest, self.problem, self._subjects)
-        return [
-            Grower(self.forest, self.problem, columns, bagging, usual.limits.mtry, usual.seed)
-            for usual in super().growers(request, columns)
-        ]
 
 
 def blind_votes(outcome: Outcome, training: Flags) -> Floats:

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from rfselect.data.dataset import Column, Dataset, Floats, Ints
 from rfselect.problem.outcome import Outcome, outcome_columns
-from rfselect.problem.problem import Problem
+from rfselect.problem.problem import Problem, row_keys
 from rfselect.spec import Analysis, Survival
 from rfselect.studies.designs import Simulation, standardised
 
@@ -17,8 +17,7 @@ _Z_SCORES = np.array([4.0, 5.0, 3.5, 6.0, 3.0])
 
 def content_order(values: Floats, *tie_breaks: Ints) -> Ints:
     """An order of the rows that depends on nothing but what they hold."""
-    rows = np.ascontiguousarray(np.where(np.isnan(values), np.inf, values + 0.0), ">f8")
-    return np.lexsort([*tie_breaks, rows.view(f"V{8 * rows.shape[1]}").ravel()])
+    return np.lexsort([*tie_breaks, row_keys(values)])
 
 
 class Planter:
@@ -65,9 +64,8 @@ class Planter:
         problem = self.problem
         values = problem.read(np.arange(problem.p)).T
         names = filter(None, (self.spec.strata, self.spec.groups))
-        order = content_order(
-            values, *(problem.dataset.column(name).as_levels()[0][problem.rows] for name in names)
-        )
+        tie_breaks = [problem.dataset.column(name).as_levels()[0][problem.rows] for name in names]
+        order = content_order(values, *tie_breaks)
         return order, np.asfortranarray(values[order])
 
     def _donors(self, rng: Generator) -> Ints:

@@ -24,7 +24,7 @@ from rfselect.studies.specs import Stability
 from rfselect.studies.trials import Trial, Trials, joined, select_once, selection_of
 
 if TYPE_CHECKING:
-    from rfselect.studies.holdout import HoldoutEngine
+    from rfselect.forest.engine import Engine
 
 _PREDICTING_TREES = 1000
 
@@ -41,7 +41,7 @@ class StabilityPlan(Trials[Flags]):
         self.warnings = whole.warnings
         # Row numbers name the samples to leave out, since a data frame's index may repeat a label.
         self._numbered = replace(dataset, sample_ids=None)
-        self._engine: HoldoutEngine | None = None
+        self._engine: Engine | None = None
         self._kinds = self._subject_kinds()
         try:
             example = plan_selection(self._numbered, self._trained_on(self.replicate(0)[0]))
@@ -93,7 +93,8 @@ class StabilityPlan(Trials[Flags]):
         return self.analysis.model_copy(update={"exclude_samples": [str(row + 1) for row in rows.tolist()]})
 
     def try_arm(self, arm: int, replicate: Flags, seed: int, control: Control) -> Trial:
-        from rfselect.studies.holdout import HoldoutEngine, blind_votes, error_among, errors_by_class
+        from rfselect.forest.engine import Engine
+        from rfselect.studies.holdout import blind_votes, error_among, errors_by_class
 
         columns = select_once(self._numbered, self._trained_on(replicate), seed, control.span(0, 0.95))[0]
         assert columns is not None
@@ -101,11 +102,10 @@ class StabilityPlan(Trials[Flags]):
         votes = blind = blind_votes(outcome, replicate)
         if len(selected):
             if self._engine is None:
-                self._engine = HoldoutEngine(
-                    self.problem, self._forest, self.seed, None, True, control.span(1, 1)
-                )
-            request = replace(self._predictor, stream=(seed,), kept=selected)
-            votes = self._engine.votes(request, replicate, control.span(0.95, 1))
+                self._engine = Engine(self.problem, self._forest, self.seed, None, True, control.span(1, 1))
+            training = np.unique(self.problem.design.subjects[replicate])
+            request = replace(self._predictor, stream=(seed,), kept=selected, subjects=training)
+            votes = self._engine.sums(request, range(request.trees), control.span(0.95, 1))["votes"]
         errors = [
             error_among(outcome, *pair)
             for pair in ((votes, ~replicate), (blind, ~replicate), (votes, replicate))
@@ -126,8 +126,8 @@ class StabilityPlan(Trials[Flags]):
         *parts, last = outputs
         records, whole = joined(parts), Result.from_bytes(last["result"].tobytes())
         frequency = np.full(len(whole.table["name"]), np.nan)
-        rows = np.searchsorted(self.problem.predictors.listed, self.problem.columns)
-        frequency[rows] = np.bincount(records["selected"], minlength=self.problem.p) / self.spec.resamples
+        counts = np.bincount(records["selected"], minlength=self.problem.p)
+        frequency[self.problem.table_rows] = counts / self.spec.resamples
         index, index_error = jaccard(selected_lists(records))
         summary: Row = whole.document.summary | self._errors(records["measures"], whole)
         summary |= {
