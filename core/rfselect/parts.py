@@ -40,7 +40,7 @@ class Stage:
     parts: int
     state: Arrays = field(default_factory=dict)
     progress: tuple[float, float] = (0.0, 1.0)
-    """The job's progress when this stage starts and when it ends."""
+    """The job's progress when this stage starts, and when its parts report that they are all done."""
 
 
 class Estimate(BaseModel, frozen=True):

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from functools import cached_property
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -39,9 +40,7 @@ class BorutaSelection(Selection[Boruta]):
         return []
 
     def seconds(self) -> float:
-        full, late = (self._round_seconds(count) for count in (self.problem.p, min(self.problem.p, 50)))
-        wide_rounds = min(self._first_decision, self.options.max_rounds)
-        return self.workload.seconds + wide_rounds * full + (self.options.max_rounds - wide_rounds) * late
+        return self.workload.seconds + float(self._expected_seconds[-1])
 
     def kept_bytes(self) -> int:
         return 16 * self.problem.p * (self._first_decision + 2)
@@ -53,14 +52,21 @@ class BorutaSelection(Selection[Boruta]):
 
     def run_part(self, state: Arrays, index: int, control: Control) -> Arrays:
         engine, state = self.engine(control), {name: values.copy() for name, values in state.items()}
-        planned = self._rounds_in_part(state)
-        for step in range(planned):
-            self._play_round(state, engine, control.step(step, planned))
+        ahead = self._expected_seconds[len(state["shadow"]) :]
+        shares = (ahead - ahead[0]) / (ahead[-1] - ahead[0])
+        # Rounds get cheaper as variables are rejected, so how many fit shows only on the way.
+        seconds = self._next_round_seconds(state)
+        for start, end in pairwise(shares.tolist()):
+            self._play_round(state, engine, control.span(start, end))
             if self._is_over(state):
-                for part in range(len(self.workload.parts)):
-                    output = self.workload.run(part, engine, control.span(1, 1))
-                    state |= {f"{_SIDE}{part}.{name}": values for name, values in output.items()}
                 break
+            seconds += self._next_round_seconds(state)
+            if seconds > PART_SECONDS:
+                break
+        if self._is_over(state):
+            for part in range(len(self.workload.parts)):
+                output = self.workload.run(part, engine, control.span(1, 1))
+                state |= {f"{_SIDE}{part}.{name}": values for name, values in output.items()}
         return state
 
     def advance(self, state: Arrays, outputs: Iterable[Arrays], control: Control) -> Stage | Result:
@@ -123,16 +129,19 @@ class BorutaSelection(Selection[Boruta]):
     def _round_seconds(self, alive: int) -> float:
         return self._request(0, np.arange(alive)).seconds(self.spec.forest, self.problem)
 
-    def _rounds_in_part(self, state: Arrays) -> int:
-        affordable = int(PART_SECONDS / self._round_seconds(int((state["decision"] != _REJECTED).sum())))
-        return max(1, min(affordable, self.options.max_rounds - len(state["shadow"])))
+    def _next_round_seconds(self, state: Arrays) -> float:
+        return self._round_seconds(int((state["decision"] != _REJECTED).sum()))
+
+    @cached_property
+    def _expected_seconds(self) -> Floats:
+        """For 0, 1, ... rounds, if few variables outlast the first decision."""
+        full, late = (self._round_seconds(count) for count in (self.problem.p, min(self.problem.p, 50)))
+        is_wide = np.arange(self.options.max_rounds) < self._first_decision
+        return np.append(0, np.cumsum(np.where(is_wide, full, late)))
 
     def _stage(self, state: Arrays) -> Stage:
-        done = len(state["shadow"])
-        start, end = (
-            rounds / self.options.max_rounds for rounds in (done, done + self._rounds_in_part(state))
-        )
-        return Stage(1, state, (start, end))
+        done = self._expected_seconds[len(state["shadow"])] / self._expected_seconds[-1]
+        return Stage(1, state, (float(done), 1.0))
 
     def _is_over(self, state: Arrays) -> bool:
         return len(state["shadow"]) >= self.options.max_rounds or not (state["decision"] == _TENTATIVE).any()
