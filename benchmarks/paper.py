@@ -22,6 +22,7 @@ from rfselect.parts import run_plan
 from rfselect.studies.catalogue import PAPER_GRID
 from rfselect.studies.resuming import resumable
 from rfselect.studies.specs import Study
+from rfselect.wording import with_error
 
 SEED = 2023
 TOLERANCES = {"sensitivity": 0.06, "fdr": 0.05}
@@ -83,10 +84,6 @@ def run_on_service(specs, url):
             path.write_text(json.dumps(call("GET", f"jobs/{job}/result")))
 
 
-def figure(row, measure):
-    return "" if row[measure] is None else f"{row[measure]:.3f} ± {row[f'{measure}_se']:.3f}"
-
-
 def compare_baselines(documents):
     """Prints the table, and returns whether every row agrees."""
     rows = []
@@ -99,8 +96,8 @@ def compare_baselines(documents):
             TOLERANCES.items(), PUBLISHED[row["method"]][design], strict=True
         ):
             agrees &= abs(row[measure] - value) <= tolerance + row[f"{measure}_se"]
-            cells += [figure(row, measure), f"{value:.2f}"]
-        rows.append([*cells, figure(row, "jaccard"), "yes" if agrees else "no"])
+            cells += [with_error(row[measure], row[f"{measure}_se"]), f"{value:.2f}"]
+        rows.append([*cells, with_error(row["jaccard"], row["jaccard_se"]), "yes" if agrees else "no"])
     header = ["Design", "Method", "Replicates", "Sensitivity", "Paper", "FDR", "Paper", "Jaccard", "Agrees"]
     print(markdown_table(header, rows))
     return all(row[-1] == "yes" for row in rows)

@@ -21,17 +21,14 @@ from rfselect.jobs import plan_job
 from rfselect.parts import Control
 from rfselect.studies.scoring import mean_and_error
 from rfselect.studies.specs import Tuning
-from rfselect.studies.trials import joined
+from rfselect.studies.trials import concatenated
+from rfselect.wording import with_error
 
 OUTCOMES = {"golub": "class", "veer1": "class", "riboflavin": "y"}
 SEED, FRESH_SEED = 1, 2
 FRESH_PER_TUNED = 3
 MOST_SELECTIONS = 40
 NOISE_SETS, RESAMPLES = 10, 20
-
-
-def figure(row, measure):
-    return f"{row[measure]:.3f} ± {row[f'{measure}_se']:.3f}"
 
 
 def on_fresh_replicates(name, method):
@@ -42,11 +39,12 @@ def on_fresh_replicates(name, method):
     plan = plan_job(dataset, Tuning(**tuned.run.spec | {"seed": FRESH_SEED}))
     arms = sorted({0, chosen})
     stage = plan.stage(arms, range(FRESH_PER_TUNED * plan.spec.replicates))
-    records = joined(plan.run_part(stage.state, index, Control()) for index in range(stage.parts))
+    records = concatenated(plan.run_part(stage.state, index, Control()) for index in range(stage.parts))
     records["arm"] = np.searchsorted(arms, records["arm"])
     rows = plan.scorer.rows([plan.arms[arm] for arm in arms], plan.grid, records)
     for row in rows:
-        measures = (f"{each} {figure(row, each)}" for each in ("sensitivity", "fdr", "sensitivity_gain"))
+        names = "sensitivity", "fdr", "sensitivity_gain"
+        measures = (f"{each} {with_error(row[each], row[f'{each}_se'])}" for each in names)
         print(f"  {row['replicates']} fresh replicates, {row['setting']}: {', '.join(measures)}")
     return rows[-1]["fdr"] <= plan.target and rows[-1]["sensitivity_gain"] >= 0
 
@@ -75,7 +73,7 @@ def honest():
         errors.append([result.holdout_error, result.summary["biased_oob_error"]])
     for name, values in zip(("holdout", "out-of-bag"), np.transpose(errors), strict=True):
         mean, error = mean_and_error(values)
-        print(f"{name} error: {mean:.3f} ± {error:.3f}, from {values.min():.3f} to {values.max():.3f}")
+        print(f"{name} error: {with_error(mean, error)}, from {values.min():.3f} to {values.max():.3f}")
     holdout, own = np.mean(errors, axis=0)
     return abs(holdout - 0.5) <= 0.1 and own < holdout / 2
 

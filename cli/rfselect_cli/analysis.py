@@ -1,11 +1,12 @@
 """`rfselect select`."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import typer
 
 from rfselect_cli.options import AsJson, Out, Threads, takes_analysis
-from rfselect_cli.output import progress_bar, show_result
+from rfselect_cli.output import run_and_show
 from rfselect_cli.reading import reads_data
 
 if TYPE_CHECKING:
@@ -28,6 +29,4 @@ def select(
     from rfselect.library import run_job
     from rfselect.spec import Analysis
 
-    with progress_bar(out, reading.description.warnings) as progress:
-        result = run_job(Analysis, reading.dataset, analysis, threads, progress)
-    show_result(result, out, as_json, reading.description.warnings)
+    run_and_show(partial(run_job, Analysis, reading.dataset, analysis, threads), reading, out, as_json)

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 import typer
 
+from rfselect.wording import printable
+
 
 @contextmanager
 def reported_failures() -> Iterator[None]:
@@ -14,7 +16,9 @@ def reported_failures() -> Iterator[None]:
 
     try:
         yield
+    except BrokenPipeError:
+        raise  # The reader has enough, as `head` does. Typer ends quietly.
     except (InputError, ValidationError, OSError) as error:
         cause = invalid_spec(error) if isinstance(error, ValidationError) else error
-        typer.echo(f"Error: {cause}", err=True)
+        typer.echo(f"Error: {printable(str(cause))}", err=True)
         raise typer.Exit(2) from None

@@ -1,10 +1,13 @@
 """`rfselect inspect`: how a file is read."""
 
+import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rfselect.wording import printable
+from rfselect_cli.output import echo
 from rfselect_cli.reading import reads_data
 
 if TYPE_CHECKING:
@@ -23,8 +26,6 @@ def inspect(
     as_json: Annotated[bool, typer.Option("--json", help="Answer in JSON.")] = False,
 ) -> None:
     """Show how a file is read: its layout, likely outcomes, and what was dropped."""
-    import json
-
     from rfselect.data.description import describe_columns
 
     if columns or search is not None:
@@ -39,12 +40,7 @@ def inspect(
     else:
         answer = {"sha256": reading.dataset.sha256, **reading.description.model_dump()}
         lines = [f"{topic + ':':<16}{text}" for topic, text in _topics(reading.description)]
-    typer.echo(json.dumps(answer, indent=2) if as_json else "\n".join(map(_printable, lines)))
-
-
-def _printable(line: str) -> str:
-    """A file's text must not reach the terminal as control codes."""
-    return line if line.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)
+    echo(json.dumps(answer, indent=2) if as_json else "\n".join(map(printable, lines)))
 
 
 def _some(names: list[str], count: int) -> str:

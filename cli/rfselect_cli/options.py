@@ -9,6 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
+from rfselect.wording import METHOD_NAMES, joined
+
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Write the result, the table and the report here.")
 ]
@@ -24,12 +26,7 @@ _OPTIONS: dict[str, tuple[str, Any, str | None, str]] = {
     "event": ("outcome.event", str, "COLUMN", "For survival, the column of events."),
     "event_value": ("outcome.event_value", str, "VALUE", "The value that marks an event, unless 1 or true."),
     "task": ("task", str, "TASK", "classification or regression, where the outcome leaves a doubt."),
-    "method": (
-        "method.name",
-        str,
-        "NAME",
-        "calibrated (the default), vita, boruta, altmann, backward_elimination, breiman_cutler or ranking.",
-    ),
+    "method": ("method.name", str, "NAME", f"{joined(list(METHOD_NAMES), last='or')}. By default the first."),
     "alpha": (
         "method.alpha",
         float,
@@ -56,6 +53,11 @@ _OPTIONS: dict[str, tuple[str, Any, str | None, str]] = {
 }
 
 
+def given(**fields: Any) -> dict[str, Any]:
+    """The options that were not left out."""
+    return {name: value for name, value in fields.items() if value is not None}
+
+
 def option_parameter(name: str, kind: Any, metavar: str | None, text: str, panel: str) -> inspect.Parameter:
     """An option that may be left out, to add to a command's signature."""
     option = typer.Option(f"--{name.replace('_', '-')}", metavar=metavar, help=text, rich_help_panel=panel)
@@ -68,8 +70,8 @@ def takes_analysis(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(*leading: Any, **arguments: Any) -> None:
-        given = {path: arguments.pop(name) for name, (path, *_) in _OPTIONS.items()}
-        command(*leading, analysis=_fields(given.pop(""), given), **arguments)
+        options = {path: arguments.pop(name) for name, (path, *_) in _OPTIONS.items()}
+        command(*leading, analysis=_fields(options.pop(""), options), **arguments)
 
     first, *own = (each for each in inspect.signature(command).parameters.values() if each.name != "analysis")
     added = [
@@ -96,11 +98,9 @@ def read_spec(path: Path) -> dict[str, Any]:
     return fields
 
 
-def _fields(spec: Path | None, given: dict[str, Any]) -> dict[str, Any]:
+def _fields(spec: Path | None, options: dict[str, Any]) -> dict[str, Any]:
     fields = read_spec(spec) if spec else {}
-    for path, value in given.items():
-        if value is None:
-            continue
+    for path, value in given(**options).items():
         name, _, inner = path.partition(".")
         if not inner:
             fields[name] = value

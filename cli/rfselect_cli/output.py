@@ -11,21 +11,46 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from rfselect.wording import printable
+
 if TYPE_CHECKING:
+    from rfselect.data.reading import Reading
     from rfselect.errors import Notice
+    from rfselect.library import Progress
     from rfselect.result import Result
 
+FILES_WRITTEN = (
+    "result.json",
+    "recommended.json",
+    "variables.csv",
+    "scores.csv",
+    "optima.csv",
+    "report.html",
+)
 _ROWS_SHOWN = 20
 
 
-@contextmanager
-def progress_bar(
-    out: Path | None, warnings: Sequence["Notice"] = ()
-) -> Iterator[Callable[[float], None] | None]:
-    """On standard error. `out` is made first, so that a bad path costs no computation."""
+def echo(text: str) -> None:
+    """A letter that the terminal's encoding lacks is spelled out."""
+    typer.echo(text.encode(sys.stdout.encoding, "backslashreplace"))
+
+
+def run_and_show(
+    job: Callable[["Progress | None"], "Result"], reading: "Reading | None", out: Path | None, as_json: bool
+) -> None:
+    """`out` is made first, so that a bad path costs no computation."""
     if out is not None:
         out.mkdir(parents=True, exist_ok=True)
+    warnings = reading.description.warnings if reading else []
     _warn(warnings)
+    with _progress_bar() as progress:
+        result = job(progress)
+    show_result(result, out, as_json, warnings)
+
+
+@contextmanager
+def _progress_bar() -> Iterator["Progress | None"]:
+    """On standard error, as is what the library logs."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("rfselect").setLevel(logging.INFO)
     if not sys.stderr.isatty():
@@ -43,8 +68,6 @@ def show_result(result: "Result", out: Path | None, as_json: bool, warnings: Seq
     """`warnings`, from reading the data, go into the report. The answer is shown even if `out` then fails."""
     document = result.document.model_dump_json(indent=2)
     if as_json:
-        from rfselect.report.wording import printable
-
         typer.echo("\n".join(map(printable, document.split("\n"))).encode())
     else:
         _print_summary(result)
@@ -53,12 +76,10 @@ def show_result(result: "Result", out: Path | None, as_json: bool, warnings: Seq
         gc.freeze()  # Or drawing would make the collector go through numba's objects again and again.
         _write_files(result, document, out, warnings)
         if not as_json:
-            typer.echo(f"\nThe report is {out / 'report.html'}, beside the result and its tables.")
+            echo(f"\nThe report is {out / 'report.html'}, beside the result and its tables.")
 
 
 def _warn(warnings: Sequence["Notice"]) -> None:
-    from rfselect.report.wording import printable
-
     for warning in warnings:
         typer.echo(f"Warning: {printable(warning.detail)}", err=True)
 
@@ -80,15 +101,14 @@ def _print_summary(result: "Result") -> None:
     for column in table.columns:
         rows.add_column(column.heading, justify="right" if column.numeric else "left", overflow="fold")
     for at, cells in enumerate(table.rows()):
-        rows.add_row(*cells, style="dim" if table.muted[at] else None)
+        rows.add_row(*cells, style="dim" if at in table.muted else None)
     with console.capture() as captured:
         console.print(summary.headline, style="bold")
         for part in (summary.meaning, "", facts, "", rows):
             console.print(part)
         if table.total > rows.row_count:
             console.print(f"and {table.total - rows.row_count:,} more, which --out DIR writes.")
-    text = "\n".join(line.rstrip() for line in captured.get().split("\n"))
-    typer.echo(text.encode(console.encoding, "backslashreplace"), nl=False)
+    echo("\n".join(line.rstrip() for line in captured.get().rstrip().split("\n")))
 
 
 def _write_files(result: "Result", document: str, out: Path, warnings: Sequence["Notice"]) -> None:

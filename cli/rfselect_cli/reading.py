@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from rfselect_cli.failures import reported_failures
-from rfselect_cli.options import option_parameter
+from rfselect_cli.options import given, option_parameter
+from rfselect_cli.output import FILES_WRITTEN
 
 _PANEL = "Reading the file"
 _OPTIONS: dict[str, tuple[Any, str, str]] = {
@@ -46,8 +47,8 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
             from rfselect.data.options import ReadOptions
             from rfselect.data.reading import read_dataset
 
-            given = {name: arguments.pop(name) for name in ReadOptions.model_fields}
-            options = ReadOptions(**{name: value for name, value in given.items() if value is not None})
+            _check_not_overwritten([file, samples], arguments.get("out"))
+            options = ReadOptions(**given(**{name: arguments.pop(name) for name in ReadOptions.model_fields}))
             command(read_dataset(file, samples, options), **arguments)
 
     keyword = inspect.Parameter.KEYWORD_ONLY
@@ -58,3 +59,30 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def may_read_data(command: Callable[..., None]) -> Callable[..., None]:
+    """Like `reads_data`, but without FILE the command gets None."""
+    with_file, own = reads_data(command), inspect.signature(command).parameters
+
+    @functools.wraps(with_file)
+    def run(file: Path | None, **arguments: Any) -> None:
+        if file is not None:
+            return with_file(file=file, **arguments)
+        if unused := [name for name in given(**arguments) if name not in own]:
+            raise typer.BadParameter(f"--{unused[0].replace('_', '-')} needs a FILE to read.")
+        with reported_failures():
+            return command(None, **{name: value for name, value in arguments.items() if name in own})
+
+    file, *others = inspect.signature(with_file).parameters.values()
+    run.__signature__ = inspect.Signature([file.replace(default=None), *others])  # type: ignore[attr-defined]
+    return run
+
+
+def _check_not_overwritten(inputs: list[Path | None], out: Path | None) -> None:
+    from rfselect.errors import InputError
+
+    existing = [out / name for name in FILES_WRITTEN if (out / name).exists()] if out else []
+    for path in filter(None, inputs):
+        if any(map(path.samefile, existing)):
+            raise InputError(f"Results in {out} could replace {path}. Choose another --out.")

@@ -1,23 +1,20 @@
 """`rfselect simulate`, `study`, `tune` and `stability`."""
 
-import functools
-import inspect
 import sys
-from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from rfselect_cli.failures import reported_failures
-from rfselect_cli.options import AsJson, Out, Threads, read_spec, takes_analysis
-from rfselect_cli.output import progress_bar, show_result
-from rfselect_cli.reading import reads_data
+from rfselect_cli.options import AsJson, Out, Threads, given, read_spec, takes_analysis
+from rfselect_cli.output import run_and_show
+from rfselect_cli.reading import may_read_data, reads_data
 
 if TYPE_CHECKING:
     from rfselect.data.reading import Reading
-    from rfselect.jobs import JobSpec
 
 commands = typer.Typer()
 
@@ -32,24 +29,6 @@ _Crossed = Annotated[
     typer.Option("--crossed/--one-at-a-time", help="Every combination of the grid, or one change at a time."),
 ]
 _Replicates = Annotated[int | None, _option("N", "Simulated data sets, the same for every setting.")]
-
-
-def _may_read_data(command: Callable[..., None]) -> Callable[..., None]:
-    """Like `reads_data`, but without FILE the command gets None."""
-    with_file, own = reads_data(command), inspect.signature(command).parameters
-
-    @functools.wraps(with_file)
-    def run(file: Path | None, **arguments: Any) -> None:
-        if file is not None:
-            return with_file(file=file, **arguments)
-        if unused := _given(**{name: value for name, value in arguments.items() if name not in own}):
-            raise typer.BadParameter(f"--{next(iter(unused)).replace('_', '-')} needs a FILE to read.")
-        with reported_failures():
-            return command(None, **{name: value for name, value in arguments.items() if name in own})
-
-    file, *others = inspect.signature(with_file).parameters.values()
-    run.__signature__ = inspect.Signature([file.replace(default=None), *others])  # type: ignore[attr-defined]
-    return run
 
 
 @commands.command()
@@ -71,7 +50,7 @@ def simulate(
 
 
 @commands.command()
-@_may_read_data
+@may_read_data
 def study(
     reading: "Reading | None",
     design: Annotated[
@@ -105,8 +84,8 @@ def study(
     options = usual if isinstance(usual, dict) else {"name": usual}
     if design is not None and design != options.get("name"):
         options = {"name": design}
-    fields |= _given(
-        design=options | _given(k=k),
+    fields |= given(
+        design=options | given(k=k),
         methods=method,
         importances=importance,
         grid="paper" if grid == ["paper"] else _grid(grid),
@@ -116,12 +95,9 @@ def study(
     )
     if trees is not None and isinstance(forest := fields.get("forest", {}), dict):
         fields["forest"] = forest | {"trees": trees}
-    base, warnings = (reading.dataset, reading.description.warnings) if reading else (None, [])
-    parent = out or cache_folder()
-    with resumable(base, Study.model_validate(fields), parent) as plan:
-        with progress_bar(out, warnings) as progress:
-            result = run_plan(plan, new_control(threads, progress))
-        show_result(result, out, as_json, warnings)
+    base = reading.dataset if reading else None
+    with resumable(base, Study.model_validate(fields), out or cache_folder()) as plan:
+        run_and_show(lambda progress: run_plan(plan, new_control(threads, progress)), reading, out, as_json)
 
 
 @commands.command()
@@ -140,10 +116,12 @@ def tune(
     threads: Threads = None,
 ) -> None:
     """Find the forest settings that suit your data, by planting known effects in it."""
+    from rfselect.library import run_job
     from rfselect.studies.specs import Tuning
 
-    own = _given(grid=_grid(grid), crossed=crossed, replicates=replicates, planted=planted, fdr=fdr)
-    _run(Tuning, reading, analysis | own | {"kind": "tuning"}, out, as_json, threads)
+    own = given(grid=_grid(grid), crossed=crossed, replicates=replicates, planted=planted, fdr=fdr)
+    job = partial(run_job, Tuning, reading.dataset, analysis | own | {"kind": "tuning"}, threads)
+    run_and_show(job, reading, out, as_json)
 
 
 @commands.command()
@@ -159,29 +137,12 @@ def stability(
     threads: Threads = None,
 ) -> None:
     """Repeat a selection on subsamples: how often is each variable chosen, and how well do they predict?"""
+    from rfselect.library import run_job
     from rfselect.studies.specs import Stability
 
-    own = _given(resamples=resamples, subsample=subsample)
-    _run(Stability, reading, analysis | own | {"kind": "stability"}, out, as_json, threads)
-
-
-def _run(
-    kind: "type[JobSpec]",
-    reading: "Reading",
-    fields: dict[str, Any],
-    out: Path | None,
-    as_json: bool,
-    threads: int | None,
-) -> None:
-    from rfselect.library import run_job
-
-    with progress_bar(out, reading.description.warnings) as progress:
-        result = run_job(kind, reading.dataset, fields, threads, progress)
-    show_result(result, out, as_json, reading.description.warnings)
-
-
-def _given(**fields: Any) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value is not None}
+    own = given(resamples=resamples, subsample=subsample)
+    job = partial(run_job, Stability, reading.dataset, analysis | own | {"kind": "stability"}, threads)
+    run_and_show(job, reading, out, as_json)
 
 
 def _grid(entries: list[str] | None) -> dict[str, list[str | bool]] | None:

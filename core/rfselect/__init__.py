@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from rfselect.errors import Cancelled as Cancelled
     from rfselect.errors import InputError as InputError
     from rfselect.library import select as select
-    from rfselect.result import Result as Result
+    from rfselect.report.interactive import InteractiveResult as InteractiveResult
     from rfselect.selector import ForestSelector as ForestSelector
     from rfselect.spec import Analysis as Analysis
     from rfselect.studies.library import simulate as simulate
@@ -26,7 +26,7 @@ _HOMES = {
     "Dataset": "data.dataset",
     "ForestSelector": "selector",
     "InputError": "errors",
-    "Result": "result",
+    "InteractiveResult": "report.interactive",
     "read_dataset": "data.reading",
     "select": "library",
     "simulate": "studies.library",

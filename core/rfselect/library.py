@@ -12,7 +12,7 @@ from rfselect.data.frames import Table, as_table
 from rfselect.errors import InputError, invalid_spec
 from rfselect.jobs import JobSpec, plan_job
 from rfselect.parts import Control, run_plan
-from rfselect.result import Result
+from rfselect.report.interactive import InteractiveResult
 from rfselect.spec import Analysis
 from rfselect.threads import available_threads
 
@@ -21,7 +21,7 @@ Progress = Callable[[float], None]
 
 def select(
     X: Any, y: Any = None, *, threads: int | None = None, progress: Progress | None = None, **analysis: Any
-) -> Result:
+) -> InteractiveResult:
     """Find the variables that are related to the outcome.
 
     Args:
@@ -45,7 +45,7 @@ def run_job(
     fields: dict[str, Any],
     threads: int | None,
     progress: Progress | None,
-) -> Result:
+) -> InteractiveResult:
     control = new_control(threads, progress)
     try:
         spec = kind.model_validate(fields)
@@ -55,7 +55,8 @@ def run_job(
         if dataset is not None and control.threads > 1:
             # The hash cannot be split between threads, but it can be made while they work.
             beside.submit(getattr, dataset, "sha256")
-        return run_plan(plan_job(dataset, spec), control)
+        result = run_plan(plan_job(dataset, spec), control)
+    return InteractiveResult(result.document, result.table, result.figures)
 
 
 def new_control(threads: int | None, progress: Progress | None) -> Control:

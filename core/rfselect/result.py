@@ -1,24 +1,23 @@
 """What a job found, with what is needed to repeat it."""
 
 import json
-import os
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, JsonValue
 
 from rfselect.arrays import Arrays, pack, unpack
-from rfselect.errors import Notice, listing
+from rfselect.errors import Notice
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.figure import Figure
 
 Json = dict[str, JsonValue]
+Row = dict[str, Any]
+"""Of the scores of a tuning or a study."""
 
 WHOLE_NUMBER_COLUMNS = frozenset({"rank", "cluster", "hits", "decided_in_round", "kept_until_size"})
 
@@ -87,42 +86,6 @@ class Result:
 
         return pd.DataFrame(self.table).astype(dict.fromkeys(WHOLE_NUMBER_COLUMNS & set(self.table), "Int64"))
 
-    @property
-    def plots(self) -> list[str]:
-        """The names that `plot` takes for this result."""
-        from rfselect.report.plots import plots_of
-
-        return list(plots_of(self))
-
-    def plot(self, name: str | None = None) -> "Figure":
-        """One of `plots`, by default the first, as a matplotlib figure. Save it with its `savefig`."""
-        from rfselect.report.plots import draw
-
-        return draw(self, name)
-
-    def report(self, path: str | os.PathLike[str] | None = None) -> str | None:
-        """Write the report as one self-contained HTML file. With no path, return its text."""
-        from rfselect.report.html import render
-
-        if path is None:
-            return render(self)
-        Path(path).write_bytes(render(self).encode())
-        return None
-
-    def __repr__(self) -> str:
-        from rfselect.report.kinds import overview
-
-        names = f" Selected: {listing(self.selected)}." if self.selected else ""
-        warnings = (
-            f" Warnings: {listing([notice.code for notice in self.warnings])}." if self.warnings else ""
-        )
-        return f"<Result: {overview(self).headline}{names}{warnings}>"
-
-    def _repr_html_(self) -> str:
-        from rfselect.report.html import notebook
-
-        return notebook(self)
-
     def to_bytes(self) -> bytes:
         """The stored form: one archive of plain arrays, with all text as JSON."""
         texts = {name: values.tolist() for name, values in self.table.items() if values.dtype == object}
@@ -138,7 +101,7 @@ class Result:
         return pack(arrays | {f"figure.{name}": values for name, values in self.figures.items()})
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> "Result":
+    def from_bytes(cls, stored: bytes) -> Self:
         arrays = unpack(stored)
         header = json.loads(arrays["header"].tobytes())
         table = {

@@ -21,7 +21,7 @@ class ForestSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     As is usual in scikit-learn, an outcome of a few whole numbers is classes unless `task` is set.
 
     Attributes:
-        result_: The whole `Result`.
+        result_: What `rfselect.select` returned.
         feature_importances_: 0 for a variable that was excluded.
     """
 

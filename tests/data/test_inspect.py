@@ -32,7 +32,7 @@ def test_columns_can_be_searched(save):
 
 
 def test_control_codes_do_not_reach_the_terminal(save):
-    assert r"\x1b]0;x" in inspect(save("id,\x1b]0;x\na,1\nb,2\n")).stdout
+    assert r"\u001b]0;x" in inspect(save("id,\x1b]0;x\na,1\nb,2\n")).stdout
 
 
 def test_bad_input_is_one_message(save, tmp_path):

@@ -9,6 +9,7 @@ from rfselect.jobs import plan_job
 from rfselect.library import with_data
 from rfselect.methods import boruta, workload
 from rfselect.parts import Control, Stage
+from rfselect.result import Result
 from rfselect.spec import Analysis
 from tests.methods.examples import assert_same, planted
 
@@ -66,7 +67,7 @@ def test_parts_run_anywhere_in_any_order_give_the_same_result(table, name, monke
         ]
         step = fresh().advance(unpack(state), map(unpack, reversed(outputs)), Control())
     assert parts > 1
-    assert_same(expected, rfselect.Result.from_bytes(step.to_bytes()))
+    assert_same(expected, Result.from_bytes(step.to_bytes()))
 
 
 def test_a_seed_is_drawn_and_returned():

@@ -61,3 +61,8 @@ def test_a_stability_report_adds_frequencies_and_the_honest_error(markers):
     if markers:
         assert "5 of them are selected again" in report.texts["h1"][0]
         assert set(NAMES) <= {text.get_text() for text in result.plot("frequency").axes[0].texts}
+
+
+def test_a_tuning_with_nothing_to_vary_has_whole_sentences():
+    result = rfselect.tune(frame(), outcome=OUTCOME, grid={}, replicates=2, **QUICK)
+    assert "so we tuned them for" in result.report()

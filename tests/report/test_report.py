@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import rfselect
+from rfselect import wording
 from rfselect.errors import Notice
-from rfselect.report import html, images, kinds, references, wording
+from rfselect.report import html, images, kinds, references
 from rfselect.report.sample_plots import kaplan_meier
 from rfselect.spec import MethodName
 from tests.report.examples import CLASSES, NAMES, OUTCOME, Parsed, frame
@@ -61,7 +62,7 @@ def result():
 def test_each_method_has_its_plots_and_its_sources(method):
     options, plots, source = METHODS[method]
     stored = select(frame(), method={"name": method, **options}).to_bytes()
-    result = rfselect.Result.from_bytes(stored)
+    result = rfselect.InteractiveResult.from_bytes(stored)
     report = Parsed(result.report())
     assert report.ids("figure") == result.plots == plots + SAMPLE_PLOTS[: 1 if method == "ranking" else 2]
     assert OUTCOME in report.texts["h1"][0]
@@ -114,6 +115,40 @@ def test_nothing_selected_is_a_finding():
     assert "That is a finding" in " ".join(report.texts["p"])
     assert "heat_map" not in result.plots
     assert level_of(result.plot(), "Cut-off for a lone marker") >= result.table["importance"].max()
+
+
+@pytest.mark.parametrize(
+    "method", [{"name": "boruta", "max_rounds": 3}, {"name": "altmann", "permutations": 5}]
+)
+def test_a_method_that_was_cut_short_does_not_deny_a_relation(method):
+    overview = kinds.overview(select(frame(), method=method))
+    assert "could not settle" in overview.headline
+    assert "no finding" in overview.meaning
+
+
+@pytest.mark.parametrize(
+    ("fields", "drawn"),
+    [
+        ({}, "63.2% of the samples without"),
+        (
+            {"forest": {"trees": 50, "balance": True}},
+            "equally many samples from each class (63.2% of the smallest)",
+        ),
+        ({"method": "ranking", "importance": "holdout_permutation"}, "63.2% of the samples in its half"),
+    ],
+)
+def test_the_methods_paragraph_says_what_a_tree_drew(fields, drawn):
+    assert f"A tree drew {drawn}" in kinds.methods_paragraph(select(frame(), **fields))
+
+
+def test_close_values_that_are_drawn_as_levels_keep_their_own_labels():
+    table = frame().assign(lot=10_000_000 + np.arange(60) % 2)
+    assert {"10000000", "10000001"} <= set(svg_texts(select(table), "top_variables"))
+
+
+def test_one_long_level_is_stored_once():
+    table = frame().assign(site=np.resize(["a", "b" * 100_000], 60))
+    assert len(select(table).to_bytes()) < 1_000_000
 
 
 def test_warnings_come_before_the_first_plot():
@@ -183,7 +218,7 @@ def test_a_report_stays_small_with_330_000_variables_and_many_selected():
     document.selected, document.run.variables.used = table["name"][table["selected"]].tolist(), 330_000
     document.run.spec["exclude"] = table["name"].tolist()
     assert len(document.selected) > 4000
-    assert len(rfselect.Result(document, table, small.figures).report().encode()) < 3_000_000
+    assert len(rfselect.InteractiveResult(document, table, small.figures).report().encode()) < 3_000_000
 
 
 def test_plots_keep_their_style_whatever_the_users_settings(result):

@@ -79,3 +79,31 @@ def test_a_summary_needs_neither_matplotlib_nor_a_unicode_terminal(arguments):
     )
     assert done.returncode == 0, done.stderr
     assert rb"\u57fa\u56e0" in done.stdout
+
+
+def test_an_error_cannot_steer_the_terminal(arguments, tmp_path):
+    (tmp_path / "spec.json").write_text(json.dumps({"a\x1b]0;b": 1}))
+    ended = CliRunner().invoke(app, ["select", *arguments, "--spec", str(tmp_path / "spec.json")])
+    assert "a\\u001b]0;b" in ended.stderr
+
+
+def test_inspect_needs_no_unicode_terminal(arguments):
+    ended = CliRunner(charset="cp1252").invoke(app, ["inspect", arguments[0]])
+    assert r"\u57fa\u56e0" in ended.stdout
+
+
+def test_results_never_replace_the_data(tmp_path):
+    data = tmp_path / "variables.csv"
+    frame().to_csv(data)
+    content = data.read_bytes()
+    ended = CliRunner().invoke(app, ["select", str(data), "--outcome", OUTCOME, "--out", str(tmp_path)])
+    assert (ended.exit_code, data.read_bytes()) == (2, content)
+    assert "another --out" in ended.stderr
+
+
+def test_a_reader_that_stops_early_is_no_error():
+    command = [sys.executable, "-c", "from rfselect_cli.main import app; app()", "simulate"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.read(9) == b"sample_id"
+        process.stdout.close()
+        assert process.stderr.read() == b""

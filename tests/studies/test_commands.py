@@ -94,6 +94,7 @@ def test_a_recommendation_goes_on_to_select_and_stability(example, tmp_path):
         ("study --grid mtry=many", "mtry"),
         ("study --design study_2", "needs a dataset"),
         ("study --design z_score --k 3", "k: Extra inputs"),
+        ("study --method ranking", "nothing to score"),
         ("study --delimiter tab", "needs a FILE"),
         ("simulate --variables 5", "6 times k"),
     ],

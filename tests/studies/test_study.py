@@ -7,10 +7,12 @@ import pytest
 import rfselect
 from rfselect.jobs import plan_job
 from rfselect.parts import Control, run_plan
+from rfselect.result import Result
 from rfselect.studies import trials
 from rfselect.studies.resuming import resumable
+from rfselect.studies.scoring import optima
 from rfselect.studies.specs import Study
-from rfselect.studies.study import StudyPlan, optima
+from rfselect.studies.study import StudyPlan
 from tests.studies.examples import findings, marked, run_as_workers_do
 
 SMALL = {
@@ -61,7 +63,7 @@ def test_the_returned_spec_gives_the_same_result_however_it_is_run(monkeypatch):
     spec = Study(**first.run.spec)
     assert plan_job(None, spec).first_stage().parts > 2
     again = run_as_workers_do(lambda: plan_job(None, spec))
-    assert findings(rfselect.Result.from_bytes(again.to_bytes())) == findings(first)
+    assert findings(Result.from_bytes(again.to_bytes())) == findings(first)
     assert again.run.spec == first.run.spec
 
 

@@ -11,7 +11,7 @@ from rfselect.errors import InputError, Notice
 from rfselect.forest.request import Request
 from rfselect.methods.defaults import filled_forest, with_defaults
 from rfselect.methods.findings import Findings
-from rfselect.methods.ranking import described
+from rfselect.methods.ranking import with_conditioning
 from rfselect.methods.selection import MAIN, Selection
 from rfselect.methods.significance import adjustment_factor, q_values
 from rfselect.problem.problem import Problem
@@ -89,4 +89,4 @@ class AltmannSelection(Selection[Altmann]):
             "smallest_possible_p_value": 1 / (1 + self._permutations),
             "spectrum": {"observed": observed, "null_5%": low, "null_median": middle, "null_95%": high},
         }
-        return described(findings, sums, engine, self.importance)
+        return with_conditioning(findings, sums, engine, self.importance)

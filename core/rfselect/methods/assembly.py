@@ -45,9 +45,8 @@ def assemble(findings: Findings, spec: Analysis, engine: Engine, control: Contro
     table = {"name": np.array(problem.predictors.candidates.names, object)[problem.predictors.listed]}
     table |= {name: _spread(values, rows, len(table["name"])) for name, values in columns.items()}
     table["decision"][np.isnan(table["rank"])] = "excluded"
-    shown = np.concatenate([chosen, order[~selected[order]]])[
-        : min(max(len(chosen), _FEWEST_SHOWN), _MOST_SHOWN)
-    ]
+    shown_count = min(max(len(chosen), _FEWEST_SHOWN), _MOST_SHOWN)
+    shown = np.concatenate([chosen, order[~selected[order]]])[:shown_count]
     figures = findings.figures | _shown_values(problem, spec, shown) | {"shown_rows": rows[shown]}
     if "history_rows" in figures:
         figures["history_rows"] = rows[figures["history_rows"]]
@@ -81,9 +80,7 @@ def _shown_values(problem: Problem, spec: Analysis, shown: Ints) -> Arrays:
     return {
         "shown_values": predictors.candidates.read(columns, problem.rows[samples]),
         "shown_categorical": predictors.categorical[columns],
-        "shown_levels": np.array(
-            [json.dumps(list(predictors.levels.get(at, []))) for at in columns], np.str_
-        ),
+        "shown_levels": np.array(json.dumps([list(predictors.levels.get(at, [])) for at in columns])),
         "shown_outcome": y[samples],
         "shown_event": problem.outcome.event[samples],
         "classes": np.array(problem.outcome.classes, np.str_),

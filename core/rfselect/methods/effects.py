@@ -3,7 +3,7 @@
 These describe one variable at a time. They play no part in the selection.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -22,6 +22,7 @@ from rfselect.threads import Answer, column_chunks, ordered_map
 CLUSTER_CORRELATION = 0.7
 MOST_CLUSTERED = 5000
 MOST_MEDIAN_COLUMNS = 30
+_PRODUCTS_AT_ONCE = 128
 
 
 def effect_columns(problem: Problem, columns: Columns, reference: str | None, control: Control) -> Arrays:
@@ -59,16 +60,22 @@ def clusters(columns: Columns, selected: Ints) -> Floats:
     numbers, count = np.full(len(columns.ranks), np.nan), 0
     free = selected[columns.traits[selected] & CATEGORICAL == 0][:MOST_CLUSTERED]
     centred = centred_midranks(columns.ranks[free])
-    products = centred @ centred.T
-    norms, waiting = np.sqrt(products.diagonal()), products.diagonal() > 0
-    for leader in range(len(free)):
+    norms = np.sqrt(np.einsum("ij,ij->i", centred, centred))
+    waiting = norms > 0
+    for leader, products in enumerate(_row_products(centred)):
         if waiting[leader]:
-            joins = waiting & (np.abs(products[leader]) >= CLUSTER_CORRELATION * norms * norms[leader])
+            joins = waiting & (np.abs(products) >= CLUSTER_CORRELATION * norms * norms[leader])
             waiting &= ~joins
             if joins.sum() > 1:
                 count += 1
                 numbers[free[joins]] = count
     return numbers
+
+
+def _row_products(rows: Floats) -> Iterator[Floats]:
+    """The rows of `rows @ rows.T`, which as a whole could take hundreds of megabytes."""
+    for start in range(0, len(rows), _PRODUCTS_AT_ONCE):
+        yield from rows[start : start + _PRODUCTS_AT_ONCE] @ rows.T
 
 
 def _outcome_ranks(outcome: Outcome) -> Floats:

@@ -41,10 +41,10 @@ def error_summary(outcome: Outcome, votes: Floats) -> Json:
     }
     if outcome.task == "classification":
         errors = sample_errors(outcome, votes)
-        by_class = {
+        by_class: Json = {
             label: _known_mean(errors[outcome.y == code]) for code, label in enumerate(outcome.classes)
         }
-        return summary | {"oob_error_by_class": dict(by_class)}
+        return summary | {"oob_error_by_class": by_class}
     if outcome.task == "regression":
         return summary | {
             "oob_r_squared": None if error is None else 1 - error / float(outcome.y.var(ddof=1))

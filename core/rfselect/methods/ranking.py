@@ -21,10 +21,10 @@ _MOST_NAMED = 20
 class RankingSelection(Selection[Ranking]):
     def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings:
         sums = next(forests)
-        return described(Findings(self.main_forest.importances(sums)), sums, engine, self.importance)
+        return with_conditioning(Findings(self.main_forest.importances(sums)), sums, engine, self.importance)
 
 
-def described(findings: Findings, sums: Arrays, engine: "Engine", importance: str) -> Findings:
+def with_conditioning(findings: Findings, sums: Arrays, engine: "Engine", importance: str) -> Findings:
     """With conditional importance, add what each top variable was conditioned on in trees that used both."""
     if importance == "conditional_permutation":
         names, used = engine.problem.names, np.flatnonzero(sums["gains"] > 0)

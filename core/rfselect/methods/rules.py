@@ -4,6 +4,7 @@ from typing import NamedTuple, get_args
 
 from rfselect.errors import InputError, listing
 from rfselect.spec import ForestKind, ImportanceName, MethodName, Task
+from rfselect.wording import joined
 
 _ANY_TASK: tuple[Task, ...] = get_args(Task)
 _ANY_KIND: tuple[ForestKind, ...] = get_args(ForestKind)
@@ -50,16 +51,20 @@ def choose_importance(
     """The importance to use, or a refusal that names what would work."""
     if task not in METHODS[method].tasks:
         others = [name for name, rule in METHODS.items() if task in rule.tasks]
-        raise InputError(f"{method} does not apply to {task}. Use {_either(others)}.", "invalid_combination")
+        raise InputError(
+            f"{method} does not apply to {task}. Use {joined(others, last='or')}.", "invalid_combination"
+        )
     valid = importances_for(method, kind)
     if not valid:
         others = [name for name in METHODS if importances_for(name, kind)]
         raise InputError(
-            f"{method} does not run on {kind} forests. Use {_either(others)}.", "invalid_combination"
+            f"{method} does not run on {kind} forests. Use {joined(others, last='or')}.",
+            "invalid_combination",
         )
     if asked is not None and asked not in valid:
         raise InputError(
-            f"{asked} importance is not valid for {method} on {kind} forests. Use {_either(valid)}.",
+            f"{asked} importance is not valid for {method} on {kind} forests. "
+            f"Use {joined(valid, last='or')}.",
             "invalid_combination",
         )
     return asked or valid[0]
@@ -71,10 +76,6 @@ def check_unadjusted_categories(method: MethodName, names: list[str]) -> None:
         others = [name for name, rule in METHODS.items() if rule.has_own_nulls]
         raise InputError(
             f"{method} cannot take batches or subjects out of the category {listing(names)}. Name it in "
-            f"exclude or ordered, or use {_either(others)}.",
+            f"exclude or ordered, or use {joined(others, last='or')}.",
             "invalid_combination",
         )
-
-
-def _either(names: list[MethodName] | list[ImportanceName]) -> str:
-    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

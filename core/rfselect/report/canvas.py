@@ -6,23 +6,21 @@ Panels are placed by hand, in inches: a layout engine would draw each plot twice
 import math
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from typing import Any
 
 import matplotlib
 import numpy as np
-from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.text import Text
-from matplotlib.textpath import text_to_path
+from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from rfselect.data.dataset import Floats
-from rfselect.report.wording import shortened
+from rfselect.report.images import to_svg
+from rfselect.report.lettering import FONT, FONT_SIZE, fitted, widest
 
 # Okabe and Ito's colours, which readers with any common colour-blindness can tell apart.
 BLUE, ORANGE, GREEN, PURPLE, VERMILION = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00"
@@ -30,7 +28,6 @@ PALETTE = (BLUE, ORANGE, GREEN, PURPLE, "#56b4e9", VERMILION, "#444444")
 INK, GREY, FAINT = "#1f2933", "#9aa5b1", "#e9edf1"
 
 WIDTH, ROW = 8.0, 0.19
-_FONT, _FONT_SIZE = "DejaVu Sans", 8.5
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "text.usetex": False,
@@ -38,8 +35,8 @@ _STYLE: dict[Any, Any] = {
     "axes.formatter.useoffset": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "rfselect",
-    "font.family": _FONT,
-    "font.size": _FONT_SIZE,
+    "font.family": FONT,
+    "font.size": FONT_SIZE,
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
     "figure.facecolor": "white",
@@ -83,26 +80,22 @@ class Chart(Figure):
             axis.set_major_formatter(FuncFormatter(_tick))
         return axes
 
-    def key(self, entries: dict[str, Artist], left: float, across: int = 6) -> None:
+    def key(self, entries: dict[str, Artist], left: float = 0.8, across: int = 6) -> None:
         """A legend along the top."""
         place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (left / WIDTH, 1), "borderpad": 0}
         self.legend(entries.values(), entries, ncols=across, columnspacing=1, handletextpad=0.5, **place)
-
-    def find_fonts(self) -> None:
-        """Let each text fall back on the installed fonts that have its letters."""
-        for text in self.findobj(Text):
-            if not text.get_text().isascii():
-                families = filter(None, map(_family_with, text.get_text()))
-                text.set_fontfamily(list(dict.fromkeys([_FONT, *families])))
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
         with house_style(needs_glyphs=kwargs.get("format") != "svg"):
             super().savefig(*args, **kwargs)
 
     def _repr_svg_(self) -> str:
-        from rfselect.report.images import to_svg
-
         return to_svg(self)
+
+
+def patches(shades: dict[str, str], used: Collection[str]) -> dict[str, Artist]:
+    """For a legend, those of the labelled colours that are in use."""
+    return {label: Patch(color=shade) for label, shade in shades.items() if shade in used}
 
 
 def wide_panel(x_label: str, y_label: str) -> tuple[Chart, Axes]:
@@ -172,28 +165,5 @@ def colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
 
 
-def widest(labels: Sequence[str]) -> float:
-    """In inches."""
-    font = font_manager.FontProperties(family=[_FONT], size=_FONT_SIZE)
-    widths = (text_to_path.get_text_width_height_descent(label, font, False)[0] for label in labels)
-    return max(widths, default=0) / 72
-
-
-def fitted(name: str, inches: float) -> str:
-    label = shortened(name, 120)
-    while len(label) > 3 and (width := widest([label])) > inches:
-        label = shortened(name, max(3, int(len(label) * inches / width)))
-    return label
-
-
 def _tick(value: float, _position: int) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e7 and value % 1 == 0 else f"{value + 0:g}"
-
-
-@cache
-def _family_with(letter: str) -> str | None:
-    fonts = [font for font in font_manager.fontManager.ttflist if "Last Resort" not in font.name]
-    fonts.sort(key=lambda font: (font.name != _FONT, "Sans" not in font.name, font.name, font.fname))
-    upright = (font for font in fonts if font.style == "normal" and font.weight == 400)
-    having = (font for font in upright if font_manager.get_font(font.fname).get_char_index(ord(letter)))
-    return next((font.name for font in having), None)

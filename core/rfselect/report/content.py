@@ -1,13 +1,10 @@
 """What a report is made of, whatever the kind of job and wherever it is shown."""
 
-from collections.abc import Callable
+from collections.abc import Container
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from rfselect.result import Result
-
-if TYPE_CHECKING:
-    from rfselect.report.canvas import Chart
+MOST_ROWS = 1000
 
 
 class Column(NamedTuple):
@@ -30,8 +27,8 @@ class Table:
     columns: list[Column]
     total: int
     """The rows that it would have if it were whole."""
-    muted: list[bool]
-    """Per row, whether it is there only for comparison."""
+    muted: Container[int] = ()
+    """The rows that are there only for comparison."""
 
     def __post_init__(self) -> None:
         self.columns = [column for column in self.columns if any(column.cells)]
@@ -41,7 +38,7 @@ class Table:
 
     def brief(self, rows: int) -> "Table":
         columns = [column._replace(cells=column.cells[:rows]) for column in self.columns if column.brief]
-        return Table(self.title, "", columns, self.total, self.muted[:rows])
+        return Table(self.title, "", columns, self.total, self.muted)
 
 
 @dataclass
@@ -54,9 +51,3 @@ class Overview:
     """How far to trust it."""
     facts: dict[str, str]
     tables: list[Table]
-
-
-class Plot(NamedTuple):
-    title: str
-    caption: str
-    draw: Callable[[Result], "Chart"]

@@ -8,15 +8,16 @@ from matplotlib.image import AxesImage
 
 from rfselect.data.dataset import Floats, Ints
 from rfselect.report import canvas
-from rfselect.report.canvas import GREY, INK, WIDTH, Chart, colour, fitted
-from rfselect.report.wording import number
+from rfselect.report.canvas import GREY, INK, WIDTH, Chart, colour
+from rfselect.report.lettering import fitted, widest
 from rfselect.result import Result
+from rfselect.wording import number
 
 MOST_NAMED = 60
 _LIMIT, _TREE_WIDTH = 2.5, 0.7
 
 
-def mapped(result: Result) -> Ints:
+def mapped_variables(result: Result) -> Ints:
     """Positions among the shown variables: those that are selected and have an order."""
     figures = result.figures
     return np.flatnonzero(result.table["selected"][figures["shown_rows"]] & ~figures["shown_categorical"])
@@ -25,31 +26,24 @@ def mapped(result: Result) -> Ints:
 def heat_map(result: Result) -> Chart:
     from scipy.cluster import hierarchy
 
-    figures, positions = result.figures, mapped(result)
+    figures, positions = result.figures, mapped_variables(result)
     scores, outcome = _normal_scores(figures["shown_values"][positions]), figures["shown_outcome"]
     filled = np.nan_to_num(scores)
     tree = hierarchy.dendrogram(hierarchy.linkage(filled, "average"), no_plot=True)
     blocks = [np.flatnonzero(outcome == code) for code in range(len(figures["classes"]))]
-    samples = np.argsort(outcome, kind="stable")
     if blocks:
-        samples = np.concatenate(
-            [
-                own[hierarchy.leaves_list(hierarchy.linkage(filled.T[own], "average"))]
-                if own[1:].size
-                else own
-                for own in blocks
-            ]
-        )
+        samples = np.concatenate([own[_clustered(filled.T[own])] for own in blocks])
+    else:
+        samples = np.argsort(outcome, kind="stable")
     names = result.table["name"][figures["shown_rows"][positions[tree["leaves"]]]]
     labels = [fitted(name, 2.6) for name in names] if len(names) <= MOST_NAMED else []
-    width = WIDTH - _TREE_WIDTH - max(0.2, canvas.widest(labels) + 0.15)
+    width = WIDTH - _TREE_WIDTH - max(0.2, widest(labels) + 0.15)
     height = min(0.24 * len(names), max(3.0, 0.14 * len(names))) if labels else 5.5
     classes = [fitted(str(name), 1.6) for name in figures["classes"]]
     upright = any(
-        canvas.widest([name]) > width * len(own) / len(outcome)
-        for name, own in zip(classes, blocks, strict=True)
+        widest([name]) > width * len(own) / len(outcome) for name, own in zip(classes, blocks, strict=True)
     )
-    top = 0.3 + (canvas.widest(classes) if upright else 0.15)
+    top = 0.3 + (widest(classes) if upright else 0.15)
     chart = Chart(top + height + 0.6)
 
     cells = _bare(chart.panel(_TREE_WIDTH, top, width, height))
@@ -72,6 +66,13 @@ def heat_map(result: Result) -> Chart:
         _draw_gradient(band, result, outcome[samples])
     _draw_scale(chart.panel(_TREE_WIDTH, top + height + 0.15, 1.8, 0.1), image)
     return chart
+
+
+def _clustered(rows: Floats) -> Ints:
+    """An order in which alike rows lie together."""
+    from scipy.cluster.hierarchy import leaves_list, linkage
+
+    return leaves_list(linkage(rows, "average")) if len(rows) > 1 else np.arange(len(rows))
 
 
 def _normal_scores(values: Floats) -> Floats:

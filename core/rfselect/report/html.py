@@ -9,8 +9,8 @@ import jinja2
 
 from rfselect.errors import Notice
 from rfselect.report import kinds, policy, references
-from rfselect.report.wording import duration, joined, printable, quoted, shortened
 from rfselect.result import Result
+from rfselect.wording import duration, joined, printable, quoted, shortened
 
 _NOTEBOOK_ROWS = 10
 _MOST_SPEC_CHARACTERS = 100_000

@@ -1,23 +1,21 @@
 """Plots as SVG that can stand in a page under a strict Content-Security-Policy, and as PNG."""
 
 import io
-from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
-if TYPE_CHECKING:
-    from rfselect.report.canvas import Chart
+from matplotlib.figure import Figure
 
 _SVG, _XLINK = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"
 _FONTS = "Helvetica, Arial, sans-serif"
 
 
-def to_png(chart: "Chart") -> bytes:
+def to_png(chart: Figure) -> bytes:
     buffer = io.BytesIO()
     chart.savefig(buffer, format="png")
     return buffer.getvalue()
 
 
-def to_svg(chart: "Chart", prefix: str = "") -> str:
+def to_svg(chart: Figure, prefix: str = "") -> str:
     """Styles become attributes, which such a policy allows. `prefix` keeps ids apart within one page."""
     buffer = io.BytesIO()
     chart.savefig(buffer, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))

@@ -13,8 +13,12 @@ from rfselect.data.dataset import Floats, Ints
 from rfselect.methods.significance import adjustment_factor
 from rfselect.report import canvas
 from rfselect.report.canvas import BLUE, GREY, INK, ORANGE, PURPLE, VERMILION, Chart
-from rfselect.report.selection import importance_label, ranked_rows
+from rfselect.report.facts import ranked_rows
 from rfselect.result import Result
+from rfselect.wording import (
+    importance_name,
+    sentence_case,
+)
 
 MOST_NAMED, MOST_BOXES = 20, 30
 
@@ -29,7 +33,7 @@ _CHANCE: dict[str, Any] = {"color": VERMILION, "linestyle": "--"}
 
 
 def importance(result: Result) -> Chart:
-    chart, axes = canvas.wide_panel("Rank", importance_label(result))
+    chart, axes = canvas.wide_panel("Rank", _importance_label(result))
     order = ranked_rows(result)
     # Beyond the first hundreds, dots lie on top of each other.
     ranks = np.unique(np.geomspace(1, len(order), 600).round().astype(np.int64))
@@ -43,23 +47,23 @@ def importance(result: Result) -> Chart:
         key[label], largest = axes.axhline(level, **_CUT_OFF), result.table["importance"][order[0]]
         if 0 < 10 * level < largest:
             canvas.compress_y(axes, level, largest)
-    chart.key(key, 0.8)
+    chart.key(key)
     return chart
 
 
 def leading(result: Result) -> Chart:
     rows = ranked_rows(result)[:MOST_NAMED]
-    chart, axes = canvas.named_rows(result.table["name"][rows].tolist(), importance_label(result))
+    chart, axes = canvas.named_rows(result.table["name"][rows].tolist(), _importance_label(result))
     axes.barh(range(len(rows)), result.table["importance"][rows], 0.7, color=_colours(result, rows))
     key = _decision_key(result, rows)
     if cut_off := _cut_off(result):
         key[cut_off[0]] = axes.axvline(cut_off[1], **_CUT_OFF)
-    chart.key(key, 0.8)
+    chart.key(key)
     return chart
 
 
 def spectrum(result: Result) -> Chart:
-    chart, axes = canvas.wide_panel("Rank", importance_label(result))
+    chart, axes = canvas.wide_panel("Rank", _importance_label(result))
     curves = result.summary["spectrum"]
     ranks = np.arange(1, len(curves["observed"]) + 1)
     key = _dots(axes, result, ranks, ranked_rows(result)[: len(ranks)])
@@ -70,7 +74,7 @@ def spectrum(result: Result) -> Chart:
     canvas.log_x(axes, len(ranks))
     if 0 < 10 * curves["null_95%"][0] < curves["observed"][0]:
         canvas.compress_y(axes, curves["null_95%"][0], curves["observed"][0])
-    chart.key(key, 0.8)
+    chart.key(key)
     return chart
 
 
@@ -81,19 +85,19 @@ def boxes(result: Result) -> Chart:
     order = np.argsort(-median, kind="stable")
     names = [*result.table["name"][rows], "Best shadow", "Mean shadow", "Worst shadow"]
     colours = np.array([*_colours(result, rows), *[PURPLE] * 3])
-    chart, axes = canvas.named_rows([names[at] for at in order], importance_label(result))
+    chart, axes = canvas.named_rows([names[at] for at in order], _importance_label(result))
     y = np.argsort(order)
     axes.hlines(y, least, greatest, colours.tolist(), linewidth=0.8)
     axes.hlines(y, lower, upper, colours.tolist(), linewidth=9)
     axes.plot(median, y, "|", color=INK, markersize=9, markeredgewidth=1.2)
     key = _decision_key(result, rows) | {"Shadows": Patch(color=PURPLE)}
     key["Best shadow's median"] = axes.axvline(median[len(rows)], **_CUT_OFF)
-    chart.key(key, 0.8)
+    chart.key(key)
     return chart
 
 
 def history(result: Result) -> Chart:
-    chart, axes = canvas.wide_panel("Round", importance_label(result))
+    chart, axes = canvas.wide_panel("Round", _importance_label(result))
     rows, shadow = result.figures["history_rows"], result.figures["shadow"]
     played = np.unique(np.linspace(0, len(shadow) - 1, 100).round().astype(np.int64))
     lines = [np.column_stack([played + 1, own]) for own in result.figures["history"][played].T]
@@ -102,7 +106,7 @@ def history(result: Result) -> Chart:
     key = _decision_key(result, rows)
     (key["Best shadow"],) = axes.plot(played + 1, shadow[played, 2], color=INK, linewidth=1.8, marker=".")
     axes.locator_params("x", integer=True)
-    chart.key(key, 0.8)
+    chart.key(key)
     return chart
 
 
@@ -123,8 +127,14 @@ def elimination(result: Result) -> Chart:
     }
     canvas.log_x(axes, size[0])
     axes.invert_xaxis()
-    chart.key(key, 0.8)
+    chart.key(key)
     return chart
+
+
+def _importance_label(result: Result) -> str:
+    if result.run.spec["method"]["name"] == "calibrated":
+        return "Importance (SD above the shadows)"
+    return sentence_case(importance_name(result.run.spec["importance"]["name"]))
 
 
 def _dots(axes: Axes, result: Result, ranks: Ints, rows: Ints) -> dict[str, Artist]:
@@ -172,6 +182,5 @@ def _cut_off(result: Result) -> tuple[str, float] | None:
     share = method["alpha"] / adjustment_factor(result.run.variables.used, adjust)
     (level,) = _null_values(result, np.array([share * (1 if adjust == "none" else max(count, 1))]))
     # The stored null is thinned, so its estimate may fall just beyond a variable next to the true cut-off.
-    return "Cut-off" if count else "Cut-off for a lone marker", float(
-        np.clip(level, best_other, least_selected)
-    )
+    level = np.clip(level, best_other, least_selected)
+    return "Cut-off" if count else "Cut-off for a lone marker", float(level)

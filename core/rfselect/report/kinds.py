@@ -1,14 +1,14 @@
 """The words for a result of any kind. Nothing here needs matplotlib."""
 
-from rfselect.report import manuscript, scores, selection, stability
+from rfselect.report import manuscript, selection, stability, study, tuning
 from rfselect.report.content import Overview
 from rfselect.result import Result
 
 _KINDS = {
-    "selection": (selection.overview, manuscript.selection_sentences),
+    "selection": (selection.overview, manuscript.sentences),
     "stability": (stability.overview, stability.sentences),
-    "tuning": (scores.tuning_overview, scores.tuning_sentences),
-    "study": (scores.study_overview, scores.study_sentences),
+    "tuning": (tuning.overview, tuning.sentences),
+    "study": (study.overview, study.sentences),
 }
 
 
@@ -17,4 +17,6 @@ def overview(result: Result) -> Overview:
 
 
 def methods_paragraph(result: Result) -> str:
-    return " ".join([*_KINDS[result.kind][1](result), manuscript.software(result)])
+    run = result.run
+    software = f"The analysis used rfselect {run.versions['rfselect']} with seed {run.spec['seed']}."
+    return " ".join([*_KINDS[result.kind][1](result), software])

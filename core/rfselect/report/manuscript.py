@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from rfselect.report.selection import class_sizes, outcome_name
-from rfselect.report.wording import counted, importance_name, joined, percent, quoted
+from rfselect.report.facts import class_sizes, outcome_name
 from rfselect.result import Result
+from rfselect.wording import counted, importance_name, joined, percent, quoted
 
 _IMPORTANCE_SOURCES = {
     "corrected_impurity": " (Nembrini et al. 2018)",
@@ -64,31 +64,20 @@ _TESTS = {
 }
 
 
-def software(result: Result) -> str:
-    return (
-        f"The analysis used rfselect {result.run.versions['rfselect']} with seed {result.run.spec['seed']}."
-    )
-
-
-def selection_sentences(result: Result) -> list[str]:
+def sentences(result: Result) -> list[str]:
     spec, classes = result.run.spec, joined(class_sizes(result))
     forests = "random survival forests (Ishwaran et al. 2008)"
     if spec["task"] != "survival":
         forests = "random forests (Breiman 2001)"
     if spec["forest"]["kind"] == "cforest":
         forests = "random forests of conditional inference trees (Hothorn et al. 2006; Strobl et al. 2007)"
+    samples = f"{result.run.samples.used:,} samples" + (f" ({classes})" if classes else "")
     opening = (
         f"We related {counted(result.run.variables.used, 'variable')} to {outcome_name(spec)} in "
-        f"{result.run.samples.used:,} samples{f' ({classes})' * bool(classes)} with {forests}."
+        f"{samples} with {forests}."
     )
-    smoothing = [_SMOOTHING] * (spec["importance"]["name"] == "smoothed_impurity")
-    return [
-        opening,
-        _method(result),
-        *smoothing,
-        _forest(spec["forest"], result.summary["mtry"], "subjects" if spec["groups"] else "samples"),
-        *_design(result),
-    ]
+    smoothing = [_SMOOTHING] if spec["importance"]["name"] == "smoothed_impurity" else []
+    return [opening, _method(result), *smoothing, _forest(result), *_design(result)]
 
 
 def _method(result: Result) -> str:
@@ -104,22 +93,39 @@ def _method(result: Result) -> str:
     return _METHODS[method["name"]].format_map(result.summary | method | own)
 
 
-def _forest(forest: dict[str, Any], mtry: int | None, units: str) -> str:
-    if forest["mtry_prop"] is not None:
-        candidates = f"{percent(forest['mtry_prop'])} of the forest's variables"
-    elif forest["mtry"] == "sqrt":
-        candidates = "the square root of the number of variables in the forest"
-    else:
-        candidates, mtry = counted(forest["mtry"], "variable"), None
+def _forest(result: Result) -> str:
+    forest = result.run.spec["forest"]
     node_size = forest["min_node_size"] or f"{percent(forest['min_node_size_prop'])} of the samples"
     limits = [f"a minimum node size of {node_size}", f"a minimum leaf size of {forest['min_leaf_size']}"]
-    limits += [f"a maximum depth of {forest['max_depth']}"] * (forest["max_depth"] is not None)
+    if forest["max_depth"] is not None:
+        limits.append(f"a maximum depth of {forest['max_depth']}")
     return (
         f"Each forest had {counted(forest['trees'], 'tree')}, with {joined(limits)}. A tree drew "
-        f"{percent(forest['sample_fraction'])} of the {units} {'with' if forest['replace'] else 'without'} "
-        f"replacement{', equally many from each class' * forest['balance']}, and each split tried "
-        f"{candidates}{f' (mtry = {mtry})' * (mtry is not None)}."
+        f"{_drawn(result.run.spec)}, and each split tried {_candidates(forest, result.summary['mtry'])}."
     )
+
+
+def _drawn(spec: dict[str, Any]) -> str:
+    forest, units = spec["forest"], "subjects" if spec["groups"] else "samples"
+    share = f"{percent(forest['sample_fraction'])} of the"
+    drawn = (
+        f"equally many {units} from each class ({share} smallest)"
+        if forest["balance"]
+        else f"{share} {units}"
+    )
+    if spec["importance"]["name"] == "holdout_permutation":
+        drawn += " in its half of the data"
+    return f"{drawn} {'with' if forest['replace'] else 'without'} replacement"
+
+
+def _candidates(forest: dict[str, Any], mtry: int | None) -> str:
+    """`mtry` is None where it changes from forest to forest."""
+    if isinstance(forest["mtry"], int):
+        return counted(forest["mtry"], "variable")
+    rule = "the square root of the number of variables in the forest"
+    if forest["mtry_prop"] is not None:
+        rule = f"{percent(forest['mtry_prop'])} of the forest's variables"
+    return rule if mtry is None else f"{rule} (mtry = {mtry})"
 
 
 def _design(result: Result) -> list[str]:

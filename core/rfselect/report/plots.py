@@ -1,11 +1,13 @@
 """Which plots a result has, and what each one shows."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 from rfselect.errors import InputError, listing
-from rfselect.report import heat_map, importance_plots, sample_plots, score_plots
+from rfselect.report import heat_map, importance_plots, sample_plots, score_plots, stability_plots
 from rfselect.report.canvas import Chart, house_style
-from rfselect.report.content import Plot
+from rfselect.report.lettering import find_fonts
 from rfselect.result import Result
 
 _CHANCE = "The dashed line is where the dots would lie if no variable were related to the outcome."
@@ -36,6 +38,12 @@ _PANEL_CAPTIONS = {
 }
 
 
+class Plot(NamedTuple):
+    title: str
+    caption: str
+    draw: Callable[[Result], Chart]
+
+
 def plots_of(result: Result) -> dict[str, Plot]:
     """By name, in the order of the report."""
     if result.kind in ("tuning", "study"):
@@ -53,7 +61,7 @@ def draw(result: Result, name: str | None = None) -> Chart:
         )
     with house_style():
         chart = plot.draw(result)
-        chart.find_fonts()
+        find_fonts(chart)
     return chart
 
 
@@ -105,9 +113,8 @@ def _importance_plots(result: Result) -> dict[str, Plot]:
 
 def _sample_plots(result: Result) -> dict[str, Plot]:
     task, shown = result.run.spec["task"], len(result.figures["shown_outcome"])
-    subset = f" It shows {shown:,} of the {result.run.samples.used:,} samples." * (
-        shown < result.run.samples.used
-    )
+    used = result.run.samples.used
+    subset = f" It shows {shown:,} of the {used:,} samples." if shown < used else ""
     caution = "These variables were picked for standing out, so new samples will show less."
     if not result.selected and result.run.spec["method"]["name"] != "ranking":
         caution = "None is selected: the best of many variables can look like this by chance alone."
@@ -122,7 +129,7 @@ def _sample_plots(result: Result) -> dict[str, Plot]:
             sample_plots.top_variables,
         )
     }
-    count = len(heat_map.mapped(result))
+    count = len(heat_map.mapped_variables(result))
     if count > 1:
         which = f"{count:,} of the {len(result.selected):,}" if count < len(result.selected) else "the"
         order = "by class" if task == "classification" else "in the order of the outcome"
@@ -142,14 +149,14 @@ def _stability_plots(result: Result) -> dict[str, Plot]:
             "How often each variable is selected",
             "A variable that is selected in most subsamples does not hang on a few samples. Subsamples are "
             "smaller, so they select less.",
-            score_plots.frequency,
+            stability_plots.frequency,
         )
     if result.holdout_error is not None:
         plots["errors"] = Plot(
             "How well the selected variables predict",
             "Believe the first bar: its samples played no part in choosing the variables. The line is one "
             "standard error each way.",
-            score_plots.errors,
+            stability_plots.errors,
         )
     return plots
 

@@ -5,9 +5,11 @@ REFERENCES = {
         "Altmann A, Toloşi L, Sander O, Lengauer T (2010). Permutation importance: a corrected feature "
         "importance measure. Bioinformatics 26(10):1340-1347. doi:10.1093/bioinformatics/btq134"
     ),
-    "Benjamini and Hochberg 1995": "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a "
-    "practical and powerful approach to multiple testing. Journal of the Royal Statistical Society, Series B "
-    "57(1):289-300. doi:10.1111/j.2517-6161.1995.tb02031.x",
+    "Benjamini and Hochberg 1995": (
+        "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and powerful "
+        "approach to multiple testing. Journal of the Royal Statistical Society, Series B 57(1):289-300. "
+        "doi:10.1111/j.2517-6161.1995.tb02031.x"
+    ),
     "Benjamini and Yekutieli 2001": (
         "Benjamini Y, Yekutieli D (2001). The control of the false discovery rate in multiple testing "
         "under dependency. The Annals of Statistics 29(4):1165-1188. doi:10.1214/aos/1013699998"
@@ -41,11 +43,15 @@ REFERENCES = {
         "Kursa MB, Rudnicki WR (2010). Feature selection with the Boruta package. Journal of Statistical "
         "Software 36(11):1-13. doi:10.18637/jss.v036.i11"
     ),
-    "Nembrini et al. 2018": "Nembrini S, König IR, Wright MN (2018). The revival of the Gini importance? "
-    "Bioinformatics 34(21):3711-3718. doi:10.1093/bioinformatics/bty373",
-    "Strobl and Zeileis 2008": "Strobl C, Zeileis A (2008). Danger: high power! Exploring the statistical "
-    "properties of a test for random forest variable importance. Proceedings of the 18th International "
-    "Conference on Computational Statistics, Porto.",
+    "Nembrini et al. 2018": (
+        "Nembrini S, König IR, Wright MN (2018). The revival of the Gini importance? Bioinformatics "
+        "34(21):3711-3718. doi:10.1093/bioinformatics/bty373"
+    ),
+    "Strobl and Zeileis 2008": (
+        "Strobl C, Zeileis A (2008). Danger: high power! Exploring the statistical properties of a test for "
+        "random forest variable importance. Proceedings of the 18th International Conference on "
+        "Computational Statistics, Porto."
+    ),
     "Strobl et al. 2007": (
         "Strobl C, Boulesteix AL, Zeileis A, Hothorn T (2007). Bias in random forest variable importance "
         "measures: illustrations, sources and a solution. BMC Bioinformatics 8:25. "

@@ -9,14 +9,15 @@ from matplotlib.axes import Axes
 
 from rfselect.data.dataset import Flags, Floats
 from rfselect.report import canvas
-from rfselect.report.canvas import BLUE, FAINT, INK, WIDTH, Chart, colour, fitted
+from rfselect.report.canvas import BLUE, FAINT, INK, WIDTH, Chart, colour
+from rfselect.report.lettering import fitted, widest
 from rfselect.result import Result
 
 MOST_PANELS, MOST_CLASSES, MOST_LEVELS = 6, 20, 6
 _ACROSS, _FEW_VALUES = 3, 4
 
 
-class _Variable(NamedTuple):
+class Variable(NamedTuple):
     name: str
     values: Floats
     levels: list[str]
@@ -28,20 +29,22 @@ class _Variable(NamedTuple):
         codes, sizes = np.unique(self.values[known].astype(np.int64), return_counts=True)
         kept = codes if len(codes) <= MOST_LEVELS else np.sort(codes[np.argsort(-sizes)[: MOST_LEVELS - 1]])
         groups = [(self.levels[code], self.values == code) for code in kept]
-        return groups + [("(others)", known & ~np.isin(self.values, kept))] * (len(kept) < len(codes))
+        if len(kept) < len(codes):
+            groups.append(("(others)", known & ~np.isin(self.values, kept)))
+        return groups
 
 
-def panel_variables(result: Result) -> list[_Variable]:
+def panel_variables(result: Result) -> list[Variable]:
     """Numbers with very few values, such as genotypes, are drawn as categories."""
     figures, variables = result.figures, []
-    for at, row in enumerate(figures["shown_rows"][: min(len(result.selected) or MOST_PANELS, MOST_PANELS)]):
-        values = figures["shown_values"][at]
-        levels = json.loads(figures["shown_levels"][at])
+    rows = figures["shown_rows"][: min(len(result.selected) or MOST_PANELS, MOST_PANELS)]
+    labels = json.loads(figures["shown_levels"].item())
+    for row, values, levels in zip(rows, figures["shown_values"], labels, strict=False):
         distinct = np.unique(values[~np.isnan(values)])
         if not levels and len(distinct) <= min(_FEW_VALUES, len(values) // 3):
-            levels = [f"{value:g}" for value in distinct]
+            levels = [f"{value:.10g}" for value in distinct]
             values = np.where(np.isnan(values), np.nan, np.searchsorted(distinct, values))
-        variables.append(_Variable(result.table["name"][row], values, levels))
+        variables.append(Variable(result.table["name"][row], values, levels))
     return variables
 
 
@@ -50,10 +53,10 @@ def top_variables(result: Result) -> Chart:
     classes = np.sort(np.argsort(-figures["class_sizes"], kind="stable")[:MOST_CLASSES]).tolist()
     labels = [fitted(str(figures["classes"][code]), 1.8) for code in classes]
     height = max(1.1, 0.24 * len(classes)) if classes else 1.45
-    left, gap, below = (canvas.widest(labels) + 0.2, 0.3, 0.45) if classes else (0.75, 0.6, 0.6)
+    left, gap, below = (widest(labels) + 0.2, 0.3, 0.45) if classes else (0.75, 0.6, 0.6)
     width = (WIDTH - left - 0.25 - gap * (_ACROSS - 1)) / _ACROSS
     chart = Chart(math.ceil(len(variables) / _ACROSS) * (0.3 + height + below))
-    roomy = canvas.widest([fitted(variable.name, WIDTH) for variable in variables]) < 0.9 * width
+    roomy = widest([fitted(variable.name, WIDTH) for variable in variables]) < 0.9 * width
     title: dict[str, Any] = {"weight": "bold"} if roomy else {"size": 7}
     for at, variable in enumerate(variables):
         down, across = divmod(at, _ACROSS)
@@ -86,7 +89,7 @@ def _jitter(count: int) -> Floats:
     return (np.arange(count) * 0.618034 % 1 - 0.5) * 0.6
 
 
-def _strips(axes: Axes, variable: _Variable, members: list[Flags]) -> None:
+def _strips(axes: Axes, variable: Variable, members: list[Flags]) -> None:
     for row, member in enumerate(members):
         values = variable.values[member & ~np.isnan(variable.values)]
         if len(values):
@@ -95,7 +98,7 @@ def _strips(axes: Axes, variable: _Variable, members: list[Flags]) -> None:
     canvas.compress_skewed_x(axes, variable.values)
 
 
-def _shares(axes: Axes, variable: _Variable, members: list[Flags]) -> None:
+def _shares(axes: Axes, variable: Variable, members: list[Flags]) -> None:
     groups, inches = variable.groups(), axes.bbox.width / axes.figure.dpi
     counts = np.array([[(own & member).sum() for member in members] for _, own in groups])
     shares = counts / np.maximum(counts.sum(axis=0), 1)
@@ -108,7 +111,7 @@ def _shares(axes: Axes, variable: _Variable, members: list[Flags]) -> None:
     axes.set_xticks([0, 0.5, 1], ["0%", "50%", "100%"])
 
 
-def _scatter(axes: Axes, variable: _Variable, outcome: Floats, width: float) -> None:
+def _scatter(axes: Axes, variable: Variable, outcome: Floats, width: float) -> None:
     if not variable.levels:
         axes.plot(variable.values, outcome, "o", color=BLUE, alpha=0.6)
         canvas.compress_skewed_x(axes, variable.values)
@@ -120,7 +123,7 @@ def _scatter(axes: Axes, variable: _Variable, outcome: Floats, width: float) -> 
     axes.set_xticks(range(len(groups)), [fitted(level, width / len(groups)) for level, _ in groups])
 
 
-def _survival(axes: Axes, variable: _Variable, time: Floats, event: Flags) -> None:
+def _survival(axes: Axes, variable: Variable, time: Floats, event: Flags) -> None:
     groups = variable.groups() if variable.levels else _halves(variable.values)
     lines = [
         axes.step(*kaplan_meier(time[own], event[own]), where="post", color=colour(at))[0]

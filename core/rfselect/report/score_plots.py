@@ -1,4 +1,4 @@
-"""The plots of tuning, study and stability jobs."""
+"""The plots of a tuning or a study."""
 
 import math
 from typing import Any
@@ -7,17 +7,17 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 
 from rfselect.data.dataset import Floats
 from rfselect.report import canvas
-from rfselect.report.canvas import BLUE, GREY, INK, ORANGE, VERMILION, WIDTH, Chart, colour
-from rfselect.report.scores import MEASURES, MOST_COMPARED, Row, level, series, titled_rows
-from rfselect.report.stability import OFTEN, error_measure
-from rfselect.result import Result
+from rfselect.report.canvas import BLUE, GREY, INK, VERMILION, WIDTH, Chart, colour
+from rfselect.report.lettering import fitted, widest
+from rfselect.report.scores import MOST_COMPARED, series, titled_rows
+from rfselect.result import Result, Row
+from rfselect.wording import as_typed
 
-MOST_SETTINGS, MOST_FREQUENCIES = 40, 30
-_MOST_DOTS = 2000
+_MOST_SETTINGS = 40
+_MEASURES = {"fdr": "False discovery rate", "sensitivity": "Sensitivity", "jaccard": "Stability (Jaccard)"}
 _MARKERS = "osD^vPX"
 _ACROSS, _PANEL_HEIGHT, _ROW_HEIGHT = 3, 1.6, 2.4
 
@@ -28,11 +28,9 @@ def settings(result: Result) -> Chart:
     titled.sort(
         key=lambda each: (not each[1].get("recommended"), each[1].get("dropped"), -each[1]["sensitivity"])
     )
-    rows, tuning = [row for _, row in titled[:MOST_SETTINGS]], result.kind == "tuning"
-    labels = [
-        canvas.fitted(row["setting"] if tuning else title, 3.4) for title, row in titled[:MOST_SETTINGS]
-    ]
-    left, height = canvas.widest(labels) + 0.15, 0.22 * max(len(rows), 3)
+    rows, tuning = [row for _, row in titled[:_MOST_SETTINGS]], result.kind == "tuning"
+    labels = [fitted(row["setting"] if tuning else title, 3.4) for title, row in titled[:_MOST_SETTINGS]]
+    left, height = widest(labels) + 0.15, 0.22 * max(len(rows), 3)
     chart, width = Chart(height + 0.85), (WIDTH - left - 0.5) / 2
     colours = [BLUE if row.get("recommended") else GREY if row.get("dropped") else INK for row in rows]
     for at, measure in enumerate(("sensitivity", "fdr")):
@@ -40,14 +38,14 @@ def settings(result: Result) -> Chart:
         value, error = _measured(rows, measure)
         axes.hlines(range(len(rows)), value - error, value + error, colours)
         axes.scatter(value, range(len(rows)), 30, colours, linewidths=0)
-        axes.set(xlabel=MEASURES[measure], yticks=[], ylim=(len(rows) - 0.4, -0.6))
+        axes.set(xlabel=_MEASURES[measure], yticks=[], ylim=(len(rows) - 0.4, -0.6))
         axes.grid(axis="x")
         canvas.label_rows(axes, [] if at else labels)
     if tuning:
         shades = {"Recommended": BLUE, "Tried in full": INK, "Dropped early": GREY}
-        key: dict[str, Artist] = {name: Patch(color=own) for name, own in shades.items() if own in colours}
+        key = canvas.patches(shades, colours)
         key["Target"] = axes.axvline(result.summary["target_fdr"], color=VERMILION, linestyle="--")
-        chart.key(key, 0.8)
+        chart.key(key)
     return chart
 
 
@@ -56,7 +54,7 @@ def hyperparameter(result: Result, field: str) -> Chart:
     lines = {
         name: [row for row in rows if row["varied"] in (None, field)] for name, rows in series(result).items()
     }
-    measures = {name: label for name, label in MEASURES.items() if _any_known(result.scores, name)}
+    measures = {name: label for name, label in _MEASURES.items() if _any_known(result.scores, name)}
     values = sorted({row[field] for rows in lines.values() for row in rows}, key=_level_order)
     chart, panels = _panels(list(measures.values()), field, list(lines))
     for axes, measure in zip(panels, measures, strict=True):
@@ -67,7 +65,7 @@ def hyperparameter(result: Result, field: str) -> Chart:
             axes.plot(x, value, **_look(at))
             axes.vlines(x, value - error, value + error, colour(at), linewidth=1)
         step = math.ceil(len(values) / 6)
-        axes.set_xticks(range(0, len(values), step), list(map(level, values[::step])))
+        axes.set_xticks(range(0, len(values), step), list(map(as_typed, values[::step])))
         axes.set_xlim(-0.5, len(values) - 0.5)
         if measure == "fdr":
             axes.update_datalim([(0, 0)])
@@ -84,7 +82,7 @@ def effect_sizes(result: Result) -> Chart:
         own.sort(key=lambda row: _level_order(row.get(field or "setting")))
         for at, row in enumerate(own[:: math.ceil(len(own) / len(_MARKERS))]):
             sensitivity = np.array([row[f"sensitivity_{effect}"] for effect in effects], float)
-            label = level(row[field]) if field else None
+            label = as_typed(row[field]) if field else None
             axes.plot(np.array(effects, float), sensitivity, **_look(at), linewidth=1, label=label)
         axes.set_ylim(-0.03, 1.03)
         if field:
@@ -97,7 +95,7 @@ def effect_sizes(result: Result) -> Chart:
 def importances(result: Result) -> Chart:
     """A panel per method and setting. Only those of one kind of importance share a scale."""
     names, titled = result.summary["variables"], titled_rows(result)[:MOST_COMPARED]
-    left, height = canvas.widest(names) + 0.2, canvas.ROW * len(names) + 0.1
+    left, height = widest(names) + 0.2, canvas.ROW * len(names) + 0.1
     across = 2 if len(titled) in (1, 2, 4) else _ACROSS
     chart, width = Chart(math.ceil(len(titled) / across) * (height + 0.8)), (WIDTH - left) / across - 0.3
     scales: dict[str, Axes] = {}
@@ -111,46 +109,9 @@ def importances(result: Result) -> Chart:
         axes.hlines(range(len(names)), value - error, value + error, INK, linewidth=1)
         axes.axvline(0, color=INK, linewidth=0.6)
         axes.set(yticks=[], ylim=(len(names) - 0.4, -0.6))
-        lines = (canvas.fitted(part, width + 0.2) for part in title.split(", ", 1))
+        lines = (fitted(part, width + 0.2) for part in title.split(", ", 1))
         axes.text(0, 1.05, "\n".join(lines), transform=axes.transAxes)
         canvas.label_rows(axes, [] if place else names)
-    return chart
-
-
-def frequency(result: Result) -> Chart:
-    """Named bars, or dots by rank where the selected variables are too many to name."""
-    table, label = result.table, "Subsamples in which it was selected"
-    rows = np.lexsort((table["rank"], -table["frequency"]))
-    rows = rows[(table["frequency"][rows] > 0) | table["selected"][rows]]
-    named = len(result.selected) <= MOST_FREQUENCIES
-    rows = rows[:MOST_FREQUENCIES] if named else rows[:: math.ceil(len(rows) / _MOST_DOTS)]
-    colours = np.where(table["selected"][rows], BLUE, GREY).tolist()
-    if named:
-        chart, axes = canvas.named_rows(table["name"][rows].tolist(), label)
-        axes.barh(range(len(rows)), table["frequency"][rows], 0.7, color=colours)
-    else:
-        chart, axes = canvas.wide_panel("Rank on all samples", label)
-        axes.scatter(table["rank"][rows], table["frequency"][rows], 20, colours, linewidths=0, alpha=0.7)
-        canvas.log_x(axes, table["rank"][rows].max())
-    (axes.axvline if named else axes.axhline)(OFTEN, color=INK, linewidth=1, linestyle=":")
-    (axes.xaxis if named else axes.yaxis).set_ticks(np.linspace(0, 1, 5), ["0%", "25%", "50%", "75%", "100%"])
-    shades = {"Selected on all samples": BLUE, "Not selected on all samples": GREY}
-    chart.key({name: Patch(color=own) for name, own in shades.items() if own in colours}, 0.8)
-    return chart
-
-
-def errors(result: Result) -> Chart:
-    summary = result.summary
-    bars = [
-        ("On unseen samples (honest)", result.holdout_error, BLUE),
-        ("Out of bag after selection (flattering)", summary["biased_oob_error"], ORANGE),
-        ("With no variables (chance)", summary["chance_error"], GREY),
-    ]
-    names, values, colours = zip(*(bar for bar in bars if bar[1] is not None), strict=True)
-    chart, axes = canvas.named_rows(names, f"Error ({error_measure(result)})")
-    axes.barh(range(len(names)), values, 0.65, color=colours)
-    spread = summary["holdout_error_se"] or 0
-    axes.hlines(0, values[0] - spread, values[0] + spread, INK)
     return chart
 
 
@@ -163,7 +124,7 @@ def _panels(titles: list[str], x_label: str, lines: list[str]) -> tuple[Chart, l
     for at, title in enumerate(titles):
         down, place = divmod(at, across)
         axes = chart.panel(0.55 + place * width, top + down * _ROW_HEIGHT, width - 0.55, _PANEL_HEIGHT)
-        axes.text(0, 1.05, canvas.fitted(title, width - 0.5), transform=axes.transAxes, weight="bold")
+        axes.text(0, 1.05, fitted(title, width - 0.5), transform=axes.transAxes, weight="bold")
         axes.set_xlabel(x_label)
         axes.grid(axis="y")
         panels.append(axes)

@@ -4,8 +4,9 @@ import numpy as np
 
 from rfselect.report import manuscript, selection
 from rfselect.report.content import Overview
-from rfselect.report.wording import counted, number, percent, with_error
+from rfselect.report.facts import advice
 from rfselect.result import Result
+from rfselect.wording import counted, number, percent, with_error
 
 OFTEN = 0.5
 
@@ -16,16 +17,17 @@ def overview(result: Result) -> Overview:
     subsamples = f"more than half of {summary['resamples']:,} subsamples"
     if result.selected:
         own.headline += f" {often:,} of them {'is' if often == 1 else 'are'} selected again in {subsamples}."
-    own.meaning = f"{own.meaning} {selection.advice(result)}".strip()
-    facts = {
-        "Agreement of subsamples": result.jaccard is not None
-        and f"Jaccard index {with_error(result.jaccard, summary['jaccard_se'])}",
-        "Selected per subsample": number(summary["mean_selected"]),
-        "Error on unseen samples": result.holdout_error is not None
-        and f"{with_error(result.holdout_error, summary['holdout_error_se'])} ({error_measure(result)}), "
-        f"against {number(summary['chance_error'])} by chance",
-    }
-    own.facts |= {name: text for name, text in facts.items() if text}
+    own.meaning = f"{own.meaning} {advice(result)}".strip()
+    if result.jaccard is not None:
+        own.facts["Agreement of subsamples"] = (
+            f"Jaccard index {with_error(result.jaccard, summary['jaccard_se'])}"
+        )
+    own.facts["Selected per subsample"] = number(summary["mean_selected"])
+    if result.holdout_error is not None:
+        own.facts["Error on unseen samples"] = (
+            f"{with_error(result.holdout_error, summary['holdout_error_se'])} ({error_measure(result)}), "
+            f"against {number(summary['chance_error'])} by chance"
+        )
     return own
 
 
@@ -36,7 +38,7 @@ def error_measure(result: Result) -> str:
 
 def sentences(result: Result) -> list[str]:
     return [
-        *manuscript.selection_sentences(result),
+        *manuscript.sentences(result),
         "To assess stability, the selection was repeated on "
         f"{counted(result.summary['resamples'], 'subsample')}, each with "
         f"{percent(result.run.spec['subsample'])} of the "

@@ -6,7 +6,7 @@ import numpy as np
 
 from rfselect.data.frames import as_table
 from rfselect.library import Progress, run_job, with_data
-from rfselect.result import Result
+from rfselect.report.interactive import InteractiveResult
 from rfselect.studies.designs import Simulation, study_1
 from rfselect.studies.specs import Stability, Study, Tuning
 
@@ -23,7 +23,7 @@ def study(
     threads: int | None = None,
     progress: Progress | None = None,
     **fields: Any,
-) -> Result:
+) -> InteractiveResult:
     """Score methods and forest settings on simulated data. The result's `scores` has a row for each.
 
     Args:
@@ -37,7 +37,7 @@ def study(
 
 def tune(
     X: Any, y: Any = None, *, threads: int | None = None, progress: Progress | None = None, **fields: Any
-) -> Result:
+) -> InteractiveResult:
     """Find the forest settings that suit these data. Takes what `select` does, and the fields of `Tuning`.
 
     Pass the result's `recommended` on: `select(X, y, **result.recommended)`.
@@ -47,7 +47,7 @@ def tune(
 
 def stability(
     X: Any, y: Any = None, *, threads: int | None = None, progress: Progress | None = None, **fields: Any
-) -> Result:
+) -> InteractiveResult:
     """Select, and repeat that on subsamples. Takes what `select` does, and the fields of `Stability`.
 
     The result adds `jaccard`, `holdout_error`, and each variable's `frequency`.

@@ -88,9 +88,8 @@ def _signals(outcome: Outcome, count: int, rng: Generator) -> Floats:
         raw = outcome.y[:, None] == rng.integers(len(outcome.classes), size=count)
     else:
         ordered = np.sort(outcome.scores)
-        raw = (np.searchsorted(ordered, outcome.scores) + np.searchsorted(ordered, outcome.scores, "right"))[
-            :, None
-        ]
+        below, up_to = (np.searchsorted(ordered, outcome.scores, side) for side in ("left", "right"))
+        raw = (below + up_to)[:, None]
     signals: Floats = standardised(raw.astype(np.float64)) * rng.choice([-1, 1], count)
     return signals.T
 

@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from rfselect.studies.scoring import Row
+from rfselect.result import Row
+from rfselect.wording import with_error
 
 Reason = Literal["default_kept", "more_sensitive", "default_fails_fdr", "no_setting_holds"]
 
@@ -73,7 +74,7 @@ def _t_quantile(row: Row, level: float) -> float:
 
 
 def _figure(row: Row, measure: str) -> str:
-    return f"{row[measure]:.3f} ± {row[f'{measure}_se']:.3f}"
+    return with_error(row[measure], row[f"{measure}_se"])
 
 
 def _described(row: Row) -> str:

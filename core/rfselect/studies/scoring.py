@@ -1,20 +1,19 @@
 """Scoring selections against the truth, and summing replicates up with standard errors."""
 
+import itertools
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from rfselect.arrays import Arrays
 from rfselect.data.dataset import Floats, Ints
 from rfselect.parts import Control
+from rfselect.result import Row
 from rfselect.spec import Analysis
 from rfselect.studies.designs import Simulation
 from rfselect.studies.settings import Arm
 from rfselect.studies.specs import GridValues
 from rfselect.studies.trials import Trial, select_once
-
-Row = dict[str, Any]
 
 _FDR, _SENSITIVITY = 1, 2
 
@@ -106,3 +105,27 @@ def jaccard(lists: Sequence[Ints]) -> tuple[float | None, float | None]:
         return mean, None
     without_each = (totals.sum() - 2 * totals) / others
     return mean, float(np.sqrt((len(lists) - 1) * without_each.var()))
+
+
+def optima(scores: list[Row], fields: list[str]) -> list[Row]:
+    """Table 3 of Fouodo et al.: each field's best value with the others at the baseline, which wins ties."""
+    starts = [at for at, row in enumerate(scores) if row["varied"] is None]
+    return [
+        _optimum([row for row in scores[start:stop] if row["varied"] in (None, field)], field)
+        for start, stop in itertools.pairwise([*starts, len(scores)])
+        if scores[start]["sensitivity"] is not None
+        for field in fields
+    ]
+
+
+def _optimum(rivals: list[Row], field: str) -> Row:
+    """The first of `rivals` is the baseline."""
+    usual = rivals[0][field]
+    entry = {key: rivals[0][key] for key in ("method", "importance")} | {"field": field, "baseline": usual}
+    for measure, best in (("sensitivity", max), ("fdr", min)):
+        row = best(rivals, key=lambda each: each[measure])
+        is_number = {type(usual), type(row[field])} <= {int, float}
+        entry[f"best_for_{measure}"] = row[field]
+        entry[f"{measure}_difference"] = round(row[field] - usual, 9) if is_number else None
+        entry[measure] = row[measure]
+    return entry

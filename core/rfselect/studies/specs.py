@@ -86,13 +86,7 @@ class Strobl(Model):
 
 
 DesignOptions = Annotated[Study1 | Study2 | Strobl, Field(discriminator="name")]
-Design = Annotated[
-    DesignOptions,
-    BeforeValidator(
-        named,
-        json_schema_input_type=DesignName | DesignOptions,
-    ),
-]
+Design = Annotated[DesignOptions, BeforeValidator(named, json_schema_input_type=DesignName | DesignOptions)]
 
 
 class Study(Model):

@@ -16,12 +16,12 @@ from rfselect.methods.defaults import filled_forest
 from rfselect.methods.planning import plan_on, plan_selection
 from rfselect.parts import Control, Estimate, Stage, run_plan
 from rfselect.provenance import describe_run
-from rfselect.result import Document, Result
+from rfselect.result import Document, Result, Row
 from rfselect.spec import Analysis, Forest
-from rfselect.studies.scoring import Row, jaccard, mean_and_error, selected_lists
+from rfselect.studies.scoring import jaccard, mean_and_error, selected_lists
 from rfselect.studies.settings import trial_seconds
 from rfselect.studies.specs import Stability
-from rfselect.studies.trials import Trial, Trials, joined, select_once, selection_of
+from rfselect.studies.trials import Trial, Trials, concatenated, select_once, selection_of
 
 if TYPE_CHECKING:
     from rfselect.forest.engine import Engine
@@ -124,7 +124,7 @@ class StabilityPlan(Trials[Flags]):
 
     def advance(self, state: Arrays, outputs: Iterable[Arrays], control: Control) -> Result:
         *parts, last = outputs
-        records, whole = joined(parts), Result.from_bytes(last["result"].tobytes())
+        records, whole = concatenated(parts), Result.from_bytes(last["result"].tobytes())
         frequency = np.full(len(whole.table["name"]), np.nan)
         counts = np.bincount(records["selected"], minlength=self.problem.p)
         frequency[self.problem.table_rows] = counts / self.spec.resamples
@@ -147,10 +147,7 @@ class StabilityPlan(Trials[Flags]):
             "jaccard": index,
             "holdout_error": summary.pop("holdout_error"),
         }
-        figures = {"resample_sizes": records["counts"], "resample_errors": records["measures"][:, 0]}
-        return Result(
-            Document.model_validate(fields), whole.table | {"frequency": frequency}, whole.figures | figures
-        )
+        return Result(Document.model_validate(fields), whole.table | {"frequency": frequency}, whole.figures)
 
     def _errors(self, measures: Floats, whole: Result) -> Row:
         from rfselect.methods.prediction import MEASURES

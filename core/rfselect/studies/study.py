@@ -1,6 +1,5 @@
 """A simulation study: methods and settings, scored on the replicates of a design."""
 
-import itertools
 from collections.abc import Iterable
 
 import numpy as np
@@ -14,14 +13,14 @@ from rfselect.methods.rules import importances_for
 from rfselect.parts import Control, Estimate, Stage
 from rfselect.problem.problem import make_problem
 from rfselect.provenance import describe_run
-from rfselect.result import Document, Result
+from rfselect.result import Document, Result, Row
 from rfselect.spec import Analysis, Forest, Importance, MethodOptions
 from rfselect.studies.catalogue import look_up
 from rfselect.studies.designs import Simulation
-from rfselect.studies.scoring import Row, Scorer
+from rfselect.studies.scoring import Scorer, optima
 from rfselect.studies.settings import Arm, add_arm, changed, settings_of
 from rfselect.studies.specs import GridValues, Strobl, Study, Study2
-from rfselect.studies.trials import Trial, Trials, joined
+from rfselect.studies.trials import Trial, Trials, concatenated
 
 _MOST_ARMS = 500
 
@@ -31,12 +30,17 @@ class StudyPlan(Trials[Simulation]):
 
     def __init__(self, base: Dataset | None, spec: Study) -> None:
         self.base, self.entry, self.seed = base, look_up(spec.design, base), drawn_seed(spec.seed)
-        is_small = isinstance(spec.design, Strobl)
-        published = spec.grid == "paper" or (spec.grid is None and is_small)
+        is_strobl = isinstance(spec.design, Strobl)
+        published = spec.grid == "paper" or (spec.grid is None and is_strobl)
         self.grid: GridValues = self.entry.grid if published else {}
         if isinstance(spec.grid, dict):
             self.grid = spec.grid
         methods, importances = spec.methods or self.entry.methods, spec.importances
+        if not is_strobl and all(method.name == "ranking" for method in methods):
+            raise InputError(
+                f"ranking selects nothing, so {spec.design.name} has nothing to score. Use calibrated.",
+                "invalid_combination",
+            )
         if importances is None:
             names = self.entry.importances if methods == self.entry.methods else []
             importances = [Importance(name=name) for name in names]
@@ -47,7 +51,7 @@ class StudyPlan(Trials[Simulation]):
         self.arms = self._arms(methods, importances)
         self.arm_seconds = np.array([arm.seconds for arm in self.arms])
         self.scorer = Scorer(
-            example.effects, example.dataset.names if is_small else (), not isinstance(spec.design, Study2)
+            example.effects, example.dataset.names if is_strobl else (), not isinstance(spec.design, Study2)
         )
         self.estimate = Estimate(
             seconds=self.arm_seconds.sum() * spec.replicates,
@@ -112,7 +116,7 @@ class StudyPlan(Trials[Simulation]):
         return self.stage(range(len(self.arms)), range(self.spec.replicates))
 
     def advance(self, state: Arrays, outputs: Iterable[Arrays], control: Control) -> Result:
-        scores = self.scorer.rows(self.arms, self.grid, joined(outputs))
+        scores = self.scorer.rows(self.arms, self.grid, concatenated(outputs))
         summary: Row = {
             "design": self.spec.design.name,
             "samples": self.example.dataset.n_samples,
@@ -133,28 +137,3 @@ class StudyPlan(Trials[Simulation]):
         run.samples, run.variables = self.entry.usage
         fields = {"selected": [], "warnings": self.warnings, "summary": summary, "run": run, "scores": scores}
         return Result(Document.model_validate({"kind": "study", **fields}), {})
-
-
-def optima(scores: list[Row], fields: list[str]) -> list[Row]:
-    """Table 3 of Fouodo et al.: each field's best value with the others at the baseline, which wins ties."""
-    table = []
-    starts = [at for at, row in enumerate(scores) if row["varied"] is None]
-    for start, stop in itertools.pairwise([*starts, len(scores)]):
-        baseline = scores[start]
-        for name in [] if baseline["sensitivity"] is None else fields:
-            rivals, usual = (
-                [row for row in scores[start:stop] if row["varied"] in (None, name)],
-                baseline[name],
-            )
-            entry = {key: baseline[key] for key in ("method", "importance")} | {
-                "field": name,
-                "baseline": usual,
-            }
-            for measure, best in (("sensitivity", max), ("fdr", min)):
-                row = best(rivals, key=lambda each: each[measure])
-                is_number = {type(usual), type(row[name])} <= {int, float}
-                entry[f"best_for_{measure}"] = row[name]
-                entry[f"{measure}_difference"] = round(row[name] - usual, 9) if is_number else None
-                entry[measure] = row[measure]
-            table.append(entry)
-    return table

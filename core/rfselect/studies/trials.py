@@ -81,7 +81,7 @@ class Trials(Plan, Generic[Replicate]):
         return np.flatnonzero(np.diff(slots, prepend=-1, append=-1))
 
 
-def joined(records: Iterable[Arrays]) -> Arrays:
+def concatenated(records: Iterable[Arrays]) -> Arrays:
     parts = list(records)
     return {
         name: np.concatenate([part[name] for part in parts])

@@ -17,15 +17,15 @@ from rfselect.methods.planning import plan_on
 from rfselect.methods.selection import Selection
 from rfselect.parts import Control, Estimate, Stage
 from rfselect.provenance import describe_run
-from rfselect.result import Document, Result
+from rfselect.result import Document, Result, Row
 from rfselect.spec import Analysis
 from rfselect.studies.designs import Simulation
 from rfselect.studies.planting import Planter
 from rfselect.studies.recommending import holds_fdr, recommend, survivors
-from rfselect.studies.scoring import Row, Scorer
+from rfselect.studies.scoring import Scorer
 from rfselect.studies.settings import Arm, Setting, add_arm, changed, mtry_columns, settings_of
 from rfselect.studies.specs import GridValues, Tuning
-from rfselect.studies.trials import Trial, Trials, joined, selection_of
+from rfselect.studies.trials import Trial, Trials, concatenated, selection_of
 
 _USUAL_FDR = 0.05
 _CELLS_TUNED = 4_000_000
@@ -120,7 +120,7 @@ class TuningPlan(Trials[Simulation]):
         return self._round(0, range(len(self.arms)), {})
 
     def advance(self, state: Arrays, outputs: Iterable[Arrays], control: Control) -> Stage | Result:
-        records = joined([state, *outputs] if "measures" in state else outputs)
+        records = concatenated([state, *outputs] if "measures" in state else outputs)
         scores, alive = self.scorer.rows(self.arms, self.grid, records), state["arms"].tolist()
         following = self._ends.index(state["replicates"][-1] + 1) + 1
         if following < len(self._ends):

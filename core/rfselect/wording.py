@@ -37,10 +37,10 @@ def importance_name(name: str) -> str:
     return f"{name.replace('_', ' ')} importance"
 
 
-def joined(items: Sequence[str], most: int = 10) -> str:
+def joined(items: Sequence[str], most: int = 10, last: str = "and") -> str:
     if len(items) > most:
-        return f"{', '.join(items[:most])} and {len(items) - most:,} more"
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+        return f"{', '.join(items[:most])} {last} {len(items) - most:,} more"
+    return f" {last} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def counted(count: int, noun: str) -> str:
@@ -52,6 +52,10 @@ def number(value: float | None) -> str:
     if value is None or value != value:
         return ""
     return f"{value:,.0f}" if 999.5 <= abs(value) < 1e9 else re.sub(r"e\+?(-?)0*", r"e\1", f"{value + 0:.3g}")
+
+
+def as_typed(setting: object) -> str:
+    return f"{setting:g}" if isinstance(setting, float) else str(setting).lower()
 
 
 def percent(share: float) -> str:

@@ -1,0 +1,51 @@
+"""The result that Python users get, which can show itself."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rfselect.errors import listing
+from rfselect.result import Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class InteractiveResult(Result):
+    """A `Result` with plots and a report. What draws them is imported on first use."""
+
+    @property
+    def plots(self) -> list[str]:
+        """The names that `plot` takes for this result."""
+        from rfselect.report.plots import plots_of
+
+        return list(plots_of(self))
+
+    def plot(self, name: str | None = None) -> "Figure":
+        """One of `plots`, by default the first, as a matplotlib figure. Save it with its `savefig`."""
+        from rfselect.report.plots import draw
+
+        return draw(self, name)
+
+    def report(self, path: str | os.PathLike[str] | None = None) -> str | None:
+        """Write the report as one self-contained HTML file. With no path, return its text."""
+        from rfselect.report.html import render
+
+        if path is None:
+            return render(self)
+        Path(path).write_bytes(render(self).encode())
+        return None
+
+    def __repr__(self) -> str:
+        from rfselect.report.kinds import overview
+
+        names = f" Selected: {listing(self.selected)}." if self.selected else ""
+        warnings = (
+            f" Warnings: {listing([notice.code for notice in self.warnings])}." if self.warnings else ""
+        )
+        return f"<Result: {overview(self).headline}{names}{warnings}>"
+
+    def _repr_html_(self) -> str:
+        from rfselect.report.html import notebook
+
+        return notebook(self)
