@@ -7,6 +7,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, model_validator
 
+from rfselect.data.labels import as_label
+
 Task = Literal["classification", "regression", "survival"]
 ForestKind = Literal["cart", "cforest"]
 Adjustment = Literal["bh", "by", "none"]
@@ -33,13 +35,14 @@ def _refuse_flag(value: object) -> object:
     return value
 
 
-def _as_label(value: object) -> object:
+def _number_as_text(value: object) -> object:
     """Levels and names are text, but people write `"classes": [0, 1]`."""
     plain = value.item() if hasattr(value, "item") and not hasattr(value, "__len__") else value
-    return repr(plain).removesuffix(".0") if isinstance(plain, int | float) else value
+    return as_label(plain) if isinstance(plain, int | float) else value
 
 
 def named(value: object) -> object:
+    """A bare name stands for that method, importance or design with its default options."""
     return {"name": value} if isinstance(value, str) else value
 
 
@@ -49,7 +52,7 @@ Trees = Annotated[int, Field(ge=1, le=MAX_TREES), _NUMBER]
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED), _NUMBER]
 Share = Annotated[float, Field(gt=0, le=1), _NUMBER]
 Alpha = Annotated[float, Field(gt=0, lt=1), _NUMBER]
-Label = Annotated[str, BeforeValidator(_as_label, json_schema_input_type=str | float | bool)]
+Label = Annotated[str, BeforeValidator(_number_as_text, json_schema_input_type=str | float | bool)]
 
 
 class Model(BaseModel):

@@ -9,18 +9,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from rfselect.errors import InputError, suggestion
+from rfselect.data.labels import as_label
+from rfselect.errors import InputError, listing, suggestion
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
-_HASHED_CELLS_AT_ONCE = 1 << 20
-
-
-def number_label(value: float) -> str:
-    """A number as the name of a level: 1.0 is "1"."""
-    return repr(float(value) + 0.0).removesuffix(".0")
+_HASHED_CELLS_AT_ONCE = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +25,8 @@ class Column:
 
     values: Floats
     levels: Sequence[str] | None = None
+    twins: Sequence[str] | None = None
+    """Two cells, such as 1.1 and 1.10, that were read as one number but might be two labels."""
 
     def as_levels(self) -> tuple[Ints, list[str]]:
         """Each sample's position (-1 if missing) among the labels that occur, and those labels."""
@@ -37,7 +35,7 @@ class Column:
         codes = np.full(len(self.values), -1)
         codes[known] = positions
         levels = self.levels
-        return codes, [number_label(value) if levels is None else levels[int(value)] for value in distinct]
+        return codes, [as_label(value) if levels is None else levels[int(value)] for value in distinct]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +52,8 @@ class Dataset:
     """The sorted labels of each text variable, whose values are positions in that list."""
     annotations: Mapping[str, Column] = field(default_factory=dict)
     sample_ids: Sequence[str] | None = None
+    twins: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """`Column.twins` of the variables that have any."""
 
     @property
     def n_samples(self) -> int:
@@ -77,12 +77,24 @@ class Dataset:
         if name in self.annotations:
             return self.annotations[name]
         if name in self.positions:
-            return Column(self.values[:, self.positions[name]], self.levels.get(name))
+            return Column(self.values[:, self.positions[name]], self.levels.get(name), self.twins.get(name))
         if name in self.sample_labels:
             advice = " A row has that name: if samples are in columns, set orientation to samples_in_columns."
         else:
             advice = suggestion(name, [*self.annotations, *self.names])
         raise InputError(f"{role}: the data have no column named {name!r}.{advice}", "unknown_column")
+
+    def label_column(self, name: str, role: str) -> Column:
+        """A column whose values are to be classes, batches, subjects or categories."""
+        column = self.column(name, role)
+        if column.twins:
+            raise InputError(
+                f"{role}: {name!r} holds {listing(column.twins)}, which were read as one number. If they are "
+                "different labels, read the data again with the column in text_columns (in a data frame, "
+                "make it a category). If not, spell them alike.",
+                "ambiguous_labels",
+            )
+        return column
 
     @cached_property
     def sha256(self) -> str:
@@ -93,6 +105,8 @@ class Dataset:
             self.sample_ids,
             sorted(self.levels.items()),
             [(name, self.annotations[name].levels) for name in annotated],
+            *sorted(self.twins.items()),
+            *((name, twins) for name in annotated if (twins := self.annotations[name].twins)),
         ]
         digest = hashlib.sha256(json.dumps(labels, default=list).encode())
         for name in annotated:

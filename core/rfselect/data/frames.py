@@ -1,7 +1,6 @@
 """Arrays and data frames as a `Dataset`."""
 
 import sys
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,7 +9,9 @@ import numpy as np
 from rfselect.data.categories import as_written, stray_cell
 from rfselect.data.cells import Lexicon, is_text
 from rfselect.data.context import Context
-from rfselect.data.dataset import Column, Dataset, number_label
+from rfselect.data.dataset import Column, Dataset
+from rfselect.data.labels import as_label
+from rfselect.data.names import repeated
 from rfselect.data.options import Limits, ReadOptions
 from rfselect.errors import InputError, listing
 
@@ -73,9 +74,8 @@ def _is_pandas(value: Any, kind: str) -> bool:
 
 def _from_frame(frame: Any) -> Table:
     names = [str(name) for name in frame.columns.tolist()]
-    if len(set(names)) < len(names):
-        repeated = [name for name, count in Counter(names).items() if count > 1]
-        raise InputError(f"Column names must differ, but {listing(repeated)} is repeated.", "duplicate_names")
+    if repeats := repeated(names):
+        raise InputError(f"Column names must differ, but {listing(repeats)} is repeated.", "duplicate_names")
     numeric = np.array([dtype.kind in _NUMERIC_KINDS for dtype in frame.dtypes.tolist()], bool)
     levels, ordered = {}, {}
     if numeric.all():
@@ -90,7 +90,7 @@ def _from_frame(frame: Any) -> Table:
         if column.levels is not None:
             levels[name] = column.levels
         if getattr(series.dtype, "ordered", False):
-            ordered[name] = [_label(level) for level in series.dtype.categories]
+            ordered[name] = [as_label(level) for level in series.dtype.categories]
     ids = None if _is_pandas(frame.index, "RangeIndex") else [str(label) for label in frame.index]
     return Table(Dataset(names, values, levels, sample_ids=ids), frame.index, ordered)
 
@@ -107,10 +107,6 @@ def _aligned(series: Any, index: Any, role: str) -> Any:
             f"The index of {role} does not match that of X. Align them, or pass an array.", "index_mismatch"
         )
     return series.reindex(index)
-
-
-def _label(value: Any) -> str:
-    return number_label(value) if isinstance(value, float) else str(value)
 
 
 def _column(values: Any, name: str, are_labels: bool = False) -> Column:
@@ -135,7 +131,7 @@ def _column(values: Any, name: str, are_labels: bool = False) -> Column:
     cells = array.tolist()
     if any(isinstance(cell, np.ndarray | list | tuple | dict | set) for cell in cells):
         raise InputError(f"{name!r} must hold one number or label in each cell.", "not_a_column")
-    written = ["" if _is_missing(cell) else _label(cell) for cell in cells]
+    written = ["" if _is_missing(cell) else as_label(cell) for cell in cells]
     lexicon = Lexicon(Context(ReadOptions(), Limits()))
     read = lexicon.row(written)
     if not are_labels and not is_text(read).any():

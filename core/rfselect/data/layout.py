@@ -1,22 +1,18 @@
 """Which way round a plain table is, and which column names its rows."""
 
 import re
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rfselect.data.categories import STRAY
 from rfselect.data.context import Context, position_of, quoted
 from rfselect.data.dataset import Ints
-from rfselect.data.description import OUTCOME_NAME
 from rfselect.data.grid import Grid
 from rfselect.data.margins import occupied, without_commented, without_footer, without_totals
-from rfselect.data.names import OTHER_ID, SAMPLE_ID, VARIABLE_ID, names_rows, repeated
+from rfselect.data.names import OTHER_ID, OUTCOME_NAME, SAMPLE_ID, VARIABLE_ID, names_rows, repeated
+from rfselect.data.sample_sheet import Sheet
 from rfselect.data.table import Table, samples_in_columns, samples_in_rows
 from rfselect.errors import InputError
-
-if TYPE_CHECKING:
-    from rfselect.data.sample_sheet import Sheet
 
 _VARIABLE_FACT = re.compile(
     rf"{VARIABLE_ID.pattern}|description|chr|chromosome|start|end|strand|length|entrez.*|m/?z|rt"
@@ -27,7 +23,7 @@ _ID_COLUMNS_SOUGHT = 200
 _LABEL_ROWS_SOUGHT = 20
 
 
-def lay_out(grid: Grid, context: Context, sheet: "Sheet | None" = None) -> Table:
+def lay_out(grid: Grid, context: Context, sheet: Sheet | None = None) -> Table:
     rows, columns = occupied(grid, context)
     orientation = context.options.orientation
     if orientation is None:
@@ -55,7 +51,7 @@ def lay_out(grid: Grid, context: Context, sheet: "Sheet | None" = None) -> Table
 
 
 def variables_in_rows(
-    grid: Grid, rows: Ints, columns: Ints, context: Context, sheet: "Sheet | None" = None
+    grid: Grid, rows: Ints, columns: Ints, context: Context, sheet: Sheet | None = None
 ) -> Table:
     """Samples in columns, beside a column of names and any that describe the variables."""
     name_column = _find_name_column(grid, columns, context, sheet)
@@ -73,7 +69,7 @@ def variables_in_rows(
     return samples_in_columns(grid, rows, columns, name_column, context)
 
 
-def _find_name_column(grid: Grid, columns: Ints, context: Context, sheet: "Sheet | None" = None) -> int:
+def _find_name_column(grid: Grid, columns: Ints, context: Context, sheet: Sheet | None = None) -> int:
     if context.options.id_column is not None:
         return position_of(context.options.id_column, grid.header, "id_column")
     first = int(columns[0])
@@ -92,7 +88,7 @@ def _find_name_column(grid: Grid, columns: Ints, context: Context, sheet: "Sheet
 
 
 def find_id_column(
-    grid: Grid, rows: Ints, columns: Ints, context: Context, sheet: "Sheet | None" = None
+    grid: Grid, rows: Ints, columns: Ints, context: Context, sheet: Sheet | None = None
 ) -> int | None:
     options = context.options
     if options.id_column is not None:
@@ -132,9 +128,7 @@ def find_id_column(
     return next((column for column in others if identifies(column) and all(grid.written(column, rows))), None)
 
 
-def _sheet_says_columns(
-    grid: Grid, rows: Ints, columns: Ints, context: Context, sheet: "Sheet"
-) -> bool | None:
+def _sheet_says_columns(grid: Grid, rows: Ints, columns: Ints, context: Context, sheet: Sheet) -> bool | None:
     id_column = find_id_column(grid, rows, columns, context, sheet)
     as_rows = sheet.agreement(grid.written(id_column, rows) if id_column is not None else [""] * len(rows))
     as_columns = sheet.agreement([grid.header[column] for column in columns[1:].tolist()])

@@ -23,6 +23,10 @@ VARIABLE_ID = re.compile(
     r"([ _.-]*(id|name|symbol)s?)?|id_ref|symbol|taxon|ensembl.*)",
     re.IGNORECASE,
 )
+OUTCOME_NAME = re.compile(
+    r"y|(class|label|group|outcome|response|diagnosis|condition|phenotype|status|disease|treatment)(e?s)?",
+    re.IGNORECASE,
+)
 _MONTH = "(?:jan|feb|mar|mär|mrz|apr|may|mai|jun|jul|aug|sep|sept|oct|okt|nov|dec|dez)"
 _DATE = re.compile(
     rf"^(?:\d\d?(?:-|\. ?){_MONTH}(?:-\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{{4}})$",

@@ -4,8 +4,8 @@ import numpy as np
 
 from rfselect.data.context import Context, quoted
 from rfselect.data.dataset import Dataset
-from rfselect.data.description import OUTCOME_NAME
 from rfselect.data.formats.counts import COUNT_FORMATS
+from rfselect.data.names import OUTCOME_NAME
 from rfselect.errors import InputError, listing
 
 

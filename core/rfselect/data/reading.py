@@ -1,48 +1,26 @@
-"""From a file, whatever its format, to a dataset. The content decides the format, never the name."""
+"""From a file, whatever its format, to a dataset."""
 
-import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 from pydantic import JsonValue
 
-from rfselect.data.context import Context, quoted
+from rfselect.data.context import Context
 from rfselect.data.dataset import Dataset
-from rfselect.data.delimited import DelimitedText
-from rfselect.data.description import Description, Provenance, describe
-from rfselect.data.formats import cls, counts, gct, geo, maxquant, plink
-from rfselect.data.formats.h5ad import read_h5ad
-from rfselect.data.formats.json_body import read_json
-from rfselect.data.formats.long import read_long
-from rfselect.data.formats.parquet import read_parquet
-from rfselect.data.formats.workbook import Worksheet
-from rfselect.data.grid import Grid, read_grid
-from rfselect.data.header import Header, find_header
-from rfselect.data.layout import lay_out
+from rfselect.data.describing import describe
+from rfselect.data.description import Description, Provenance
+from rfselect.data.formats.counts import COUNT_FORMATS
 from rfselect.data.normalize import counts_per_million
 from rfselect.data.options import DEFAULT_OPTIONS, Limits, ReadOptions
-from rfselect.data.sample_sheet import Sheet, TableSheet, join
-from rfselect.data.source import Source
-from rfselect.data.table import Table, assemble
-from rfselect.data.text import TextFile
-from rfselect.data.unpacking import ZIP, first_bytes, open_unpacked
+from rfselect.data.recognition import read_sheet, read_table
+from rfselect.data.sample_sheet import Sheet, join
+from rfselect.data.table import assemble
+from rfselect.data.unpacking import open_unpacked
 from rfselect.errors import InputError
 
-_PARQUET = b"PAR1"
-_HDF5 = b"\x89HDF\r\n\x1a\n"
-_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*("|\}|$)|\[\s*[\[{])')
-_NOT_READ = {
-    rb"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook",
-    rb"%PDF": "a PDF document",
-    rb"RD[XA]\d\n|X\n\0\0": "an R data file",
-    rb"(?i)\s*<(!doctype|html|\?xml)": "a web page or XML",
-    rb"##fileformat=VCF": "VCF (PLINK's --recode A makes a table of it)",
-    rb"%%MatrixMarket": "a Matrix Market file, which has no names",
-}
 _FROM_SHEET = "Sample sheet: "
 
 
@@ -65,13 +43,11 @@ def read_dataset(
     sheet_context = _sheet_context(context)
     with ExitStack() as files, np.errstate(invalid="ignore", over="ignore"):
         sheet = _read_sheet(Path(samples), sheet_context, files) if samples else None
-        table, labels = _read_table(files.enter_context(open_unpacked(Path(path), context)), context, sheet)
+        table, labels = read_table(files.enter_context(open_unpacked(Path(path), context)), context, sheet)
         dataset = assemble(table, context)
         if not dataset.n_variables:
             raise InputError("The table has no variables beside its ids and annotations.", "no_table")
-        if (
-            options.normalize or ("cpm" if context.notes.format in counts.COUNT_FORMATS else "none")
-        ) == "cpm":
+        if options.normalize == "cpm" or (not options.normalize and context.notes.format in COUNT_FORMATS):
             counts_per_million(dataset, context)
         if sheet:
             dataset = _joined(dataset, sheet, context, sheet_context)
@@ -107,63 +83,6 @@ def attach_samples(
     return Reading(dataset, describe(dataset, notes))
 
 
-def _read_table(file: IO[bytes], context: Context, sheet: Sheet | None) -> tuple[Table, dict[str, JsonValue]]:
-    start = first_bytes(file)
-    if _JSON.match(start):
-        return read_json(file, context)
-    if start.startswith(_HDF5):
-        return read_h5ad(file, context), {}
-    if _is_parquet(start):
-        return _from_grid(read_parquet(file, context), context, sheet), {}
-    return _from_source(_open_source(file, context), context, sheet), {}
-
-
-def _is_parquet(start: bytes) -> bool:
-    """PAR1 is also a gene, but no text goes on with a control character."""
-    return start.startswith(_PARQUET + b"\x15")
-
-
-def _open_source(file: IO[bytes], context: Context) -> Source:
-    start = first_bytes(file)
-    if start.startswith(ZIP):
-        return Worksheet(file, context)
-    for magic, kind in _NOT_READ.items():
-        if re.match(magic, start):
-            raise InputError(f"The file is {kind}. Save the table as CSV or xlsx.", "unsupported_format")
-    return DelimitedText(TextFile(file, context), context)
-
-
-def _from_source(source: Source, context: Context, sheet: Sheet | None) -> Table:
-    if geo.is_series_matrix(source):
-        return geo.read_series_matrix(source, context)
-    if gct.is_gct(source):
-        return gct.read_gct(source, context)
-    header = find_header(source)
-    if not header.is_data:
-        return _from_grid(read_grid(source, header), context, sheet)
-    grid = read_grid(source, Header(header.line - 1, ["", *map(str, range(1, header.width))], header.width))
-    if tool := counts.counting_tool(grid):
-        del context.notes.dialect["header_line"]
-        return counts.read_counts(grid, tool, False, context)
-    raise InputError(
-        f"{source.unit.capitalize()} {header.line}, which begins {quoted(header.names[0])}, looks like data "
-        f"and not like column names. Add a header or, if this is it, set header_line to {header.line}.",
-        "no_header",
-    )
-
-
-def _from_grid(grid: Grid, context: Context, sheet: Sheet | None) -> Table:
-    if context.options.long:
-        return read_long(grid, context)
-    if tool := counts.counting_tool(grid):
-        return counts.read_counts(grid, tool, True, context)
-    if plink.is_plink(grid):
-        return plink.read_plink(grid, context)
-    if maxquant.is_protein_groups(grid):
-        return maxquant.read_protein_groups(grid, context)
-    return lay_out(grid, context, sheet)
-
-
 def _sheet_context(context: Context) -> Context:
     """A sheet has a dialect and a layout of its own."""
     shared = context.options.model_dump(include={"missing", "text_columns", "decimal", "samples_id_column"})
@@ -180,16 +99,7 @@ def _blaming_the_sheet() -> Iterator[None]:
 
 def _read_sheet(path: Path, context: Context, files: ExitStack) -> Sheet:
     with _blaming_the_sheet():
-        file = files.enter_context(open_unpacked(path, context))
-        start = first_bytes(file)
-        if _is_parquet(start):
-            return TableSheet(read_parquet(file, context), context)
-        source = _open_source(file, context)
-        if isinstance(source, DelimitedText) and cls.is_cls(source.text):
-            return cls.ClsSheet(source.text, context)
-        if geo.is_series_matrix(source):
-            return TableSheet(geo.series_matrix_as_sheet(source, context), context, is_metadata=True)
-        return TableSheet(read_grid(source, find_header(source)), context)
+        return read_sheet(files.enter_context(open_unpacked(path, context)), context)
 
 
 def _joined(dataset: Dataset, sheet: Sheet, context: Context, sheet_context: Context) -> Dataset:

@@ -15,9 +15,8 @@ from rfselect.data.categories import (
 from rfselect.data.cells import Lexicon, is_text
 from rfselect.data.context import Context
 from rfselect.data.dataset import Column, Dataset, Floats, Ints
-from rfselect.data.description import OUTCOME_NAME
 from rfselect.data.grid import Grid
-from rfselect.data.names import OTHER_ID, SAMPLE_ID, check_texts, distinct_names, repeated
+from rfselect.data.names import OTHER_ID, OUTCOME_NAME, SAMPLE_ID, check_texts, distinct_names, repeated
 from rfselect.errors import InputError, listing
 
 _CELLS_AT_ONCE = 1 << 17

@@ -1,6 +1,5 @@
 """The outcome: its task, its values, and which samples have one."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import NormalDist
@@ -8,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from rfselect.data.dataset import Column, Dataset, Flags, Floats, Ints
-from rfselect.data.description import label_key
+from rfselect.data.labels import label_key, similar_labels
 from rfselect.errors import InputError, Notice, listing
 from rfselect.spec import Analysis, Survival, Task
 
@@ -153,10 +152,7 @@ def _classes(column: Column, spec: Analysis, warnings: list[Notice]) -> tuple[Fl
         )
     if spec.classes is not None and len(wanted) < max(2, len(spec.classes)):
         raise InputError("classes must name at least two levels, each once.", "one_class")
-    spellings = defaultdict(list)
-    for label in labels:
-        spellings[label_key(label)].append(label)
-    for alike in (alike for alike in spellings.values() if len(alike) > 1 and wanted & set(alike)):
+    for alike in filter(wanted.intersection, similar_labels(labels)):
         problem = f"The outcome labels {listing(alike)} differ only in case, spaces or punctuation."
         if spec.classes is None:
             advice = "Spell them alike or, if they really are different classes, list them in classes."

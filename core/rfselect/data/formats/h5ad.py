@@ -11,7 +11,7 @@ import numpy as np
 from rfselect.data.categories import metadata_column
 from rfselect.data.cells import Lexicon
 from rfselect.data.context import Context, require_extra
-from rfselect.data.dataset import number_label
+from rfselect.data.labels import as_label
 from rfselect.data.table import Table
 from rfselect.errors import InputError, LimitError
 
@@ -42,7 +42,7 @@ def read_h5ad(file: IO[bytes], context: Context) -> Table:
         np.arange(cells.shape[1]),
         about["names"],
         about["ids"],
-        spell=lambda columns: [list(map(number_label, cells[:, column])) for column in columns],
+        spell=lambda columns: [list(map(as_label, cells[:, column])) for column in columns],
         place=lambda row, _: f"Row {row + 1} of X",
         metadata={name: metadata_column(name, own, context) for name, own in about["annotations"].items()},
     )

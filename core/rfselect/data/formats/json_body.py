@@ -9,9 +9,10 @@ from pydantic import JsonValue, ValidationError
 from rfselect.data.categories import metadata_column
 from rfselect.data.cells import Lexicon
 from rfselect.data.context import Context, quoted
-from rfselect.data.dataset import Floats, number_label
+from rfselect.data.dataset import Floats
 from rfselect.data.grid import check_size
 from rfselect.data.json_table import JsonTable
+from rfselect.data.labels import as_cell
 from rfselect.data.table import Table
 from rfselect.errors import InputError
 
@@ -43,10 +44,10 @@ def read_json(file: IO[bytes], context: Context) -> tuple[Table, dict[str, JsonV
         np.arange(len(names)),
         names,
         ids=None if body.sample_ids is None else list(map(str, body.sample_ids)),
-        spell=lambda columns: [[_text(row[column]) for row in rows] for column in columns],
+        spell=lambda columns: [[as_cell(row[column]) for row in rows] for column in columns],
         place=lambda row, column: f"values.{row}.{column}",
         metadata={
-            name: metadata_column(name, list(map(_text, column)), context)
+            name: metadata_column(name, list(map(as_cell, column)), context)
             for name, column in body.annotations.items()
         },
     )
@@ -79,11 +80,5 @@ def _values(row: list[Cell], lexicon: Lexicon) -> Floats:
     values = lexicon.numbers(np.array([cell if isinstance(cell, float) else np.nan for cell in row]))
     for position, cell in enumerate(row):
         if isinstance(cell, str | bool):
-            values[position] = lexicon[_text(cell)]
+            values[position] = lexicon[as_cell(cell)]
     return values
-
-
-def _text(cell: Cell) -> str:
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    return number_label(cell) if isinstance(cell, float) else cell or ""

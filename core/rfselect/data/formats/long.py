@@ -8,9 +8,9 @@ from rfselect.data.categories import metadata_column
 from rfselect.data.cells import is_text
 from rfselect.data.context import Context, position_of, quoted
 from rfselect.data.dataset import Floats, Ints
-from rfselect.data.description import OUTCOME_NAME
 from rfselect.data.grid import Grid, check_size
 from rfselect.data.margins import occupied, without_footer
+from rfselect.data.names import OUTCOME_NAME
 from rfselect.data.table import Table
 from rfselect.errors import InputError
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from rfselect.data.cells import Lexicon
 from rfselect.data.context import Context, library_failures, require_extra
-from rfselect.data.dataset import Floats, Ints, number_label
+from rfselect.data.dataset import Floats, Ints
 from rfselect.data.grid import Grid, check_size
+from rfselect.data.labels import as_cell
 from rfselect.errors import InputError
 
 
@@ -63,7 +64,6 @@ def _values(column: Any, lexicon: Lexicon) -> Floats:
 def _texts(column: Any) -> list[str]:
     import pyarrow as pa
 
-    if pa.types.is_floating(column.type):
-        return ["" if value is None else number_label(value) for value in column.to_pylist()]
-    texts = [text.strip() for text in column.cast(pa.large_string()).fill_null("").to_pylist()]
-    return [text.upper() for text in texts] if pa.types.is_boolean(column.type) else texts
+    if pa.types.is_floating(column.type) or pa.types.is_boolean(column.type):
+        return list(map(as_cell, column.to_pylist()))
+    return [text.strip() for text in column.cast(pa.large_string()).fill_null("").to_pylist()]

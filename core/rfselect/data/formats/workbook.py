@@ -15,6 +15,7 @@ from python_calamine import CalamineWorkbook
 from rfselect.data.cells import Decimal
 from rfselect.data.context import Context, library_failures, quoted
 from rfselect.data.dialect import settle_decimal
+from rfselect.data.labels import as_cell, as_label
 from rfselect.data.source import Record, Source, take_head
 from rfselect.data.unpacking import BLOCK_BYTES
 from rfselect.errors import InputError, listing
@@ -82,9 +83,7 @@ class Worksheet(Source):
 
 
 def _text(cell: object, decimal_mark: str) -> str:
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0").replace(".", decimal_mark)
-    return str(cell).upper() if isinstance(cell, bool) else str(cell)
+    return as_label(cell).replace(".", decimal_mark) if isinstance(cell, float) else as_cell(cell)
 
 
 def _choose_sheet(archive: zipfile.ZipFile, context: Context) -> tuple[str, _Survey]:
