@@ -4,12 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from typing import TypeVar
 
 from pydantic import BaseModel
 
 from rfselect.arrays import Arrays
 from rfselect.errors import Notice
 from rfselect.result import Result
+
+End = TypeVar("End")
 
 PART_SECONDS = 5.0
 """About how long a part takes on one thread, where the work can be cut that finely."""
@@ -77,6 +80,13 @@ class Plan(ABC):
 
 def run_plan(plan: Plan, control: Control) -> Result:
     """Run every stage here, in turn."""
+    return run_stages(plan, plan.advance, control)
+
+
+def run_stages(
+    plan: Plan, advance: Callable[[Arrays, Iterable[Arrays], Control], Stage | End], control: Control
+) -> End:
+    """Until `advance` answers with something other than a stage."""
     reached = 0.0
 
     def outputs(stage: Stage) -> Iterator[Arrays]:
@@ -88,8 +98,8 @@ def run_plan(plan: Plan, control: Control) -> Result:
 
     # Parts run as `advance` reads them, so that no more than one output is held at a time.
     combining = replace(control, on_progress=lambda fraction: control.on_progress(reached))
-    step: Stage | Result = plan.first_stage()
+    step: Stage | End = plan.first_stage()
     while isinstance(step, Stage):
-        step = plan.advance(step.state, outputs(step), combining)
+        step = advance(step.state, outputs(step), combining)
     control.on_progress(1.0)
     return step

@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 import rfselect
+from rfselect.methods import effects
 from tests.methods.examples import by_name, planted
 
 QUICK = {"method": "ranking", "forest": {"trees": 10}, "seed": 0}
@@ -48,7 +49,9 @@ def test_regression_gives_rank_correlations(messy):
     assert table.loc["kind", ["effect", "direction"]].isna().all()
 
 
-def test_selected_variables_that_are_correlated_share_a_cluster():
+@pytest.mark.parametrize("at_once", [2, 128])
+def test_selected_variables_that_are_correlated_share_a_cluster(at_once, monkeypatch):
+    monkeypatch.setattr(effects, "_PRODUCTS_AT_ONCE", at_once)
     X, y = planted(200, 20, markers=3, shift=1.2)
     X = X.assign(a=X.g0 + 0.2 * X.g10, b=-X.g0 + 0.2 * X.g11, c=X.g1 + 0.2 * X.g12, noise=X.g13)
     cluster = by_name(rfselect.select(X, y, seed=0)).cluster

@@ -18,7 +18,6 @@ from rfselect.methods.selection import MAIN, Selection
 from rfselect.methods.workload import Workload
 from rfselect.parts import Control, Stage
 from rfselect.problem.problem import Problem
-from rfselect.result import Result
 from rfselect.spec import Analysis, BackwardElimination
 
 if TYPE_CHECKING:
@@ -68,13 +67,13 @@ class BackwardEliminationSelection(Selection[BackwardElimination]):
         workload = self._refits(state["importance"]) if state else self.workload
         return workload.run(index, self.engine(control), control)
 
-    def advance(self, state: Arrays, outputs: Iterable[Arrays], control: Control) -> Stage | Result:
+    def gather(self, state: Arrays, outputs: Iterable[Arrays]) -> Stage | Iterator[Arrays]:
         if state:
-            return self.finish(chain([state], self._refits(state["importance"]).collect(outputs)), control)
+            return chain([state], self._refits(state["importance"]).collect(outputs))
         (ranked,) = self.workload.collect(outputs)
         parts = len(self._refits(ranked["importance"]).parts)
         if parts == 0:
-            return self.finish(iter([ranked]), control)
+            return iter([ranked])
         return Stage(parts, ranked, (self.first_stage().progress[1], 1))
 
     def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings:

@@ -15,7 +15,6 @@ from rfselect.forest.request import Request
 from rfselect.methods.findings import Findings
 from rfselect.methods.selection import MAIN, Selection
 from rfselect.parts import PART_SECONDS, Control, Stage
-from rfselect.result import Result
 from rfselect.spec import Boruta
 
 if TYPE_CHECKING:
@@ -69,7 +68,7 @@ class BorutaSelection(Selection[Boruta]):
                 state |= {f"{_SIDE}{part}.{name}": values for name, values in output.items()}
         return state
 
-    def advance(self, state: Arrays, outputs: Iterable[Arrays], control: Control) -> Stage | Result:
+    def gather(self, state: Arrays, outputs: Iterable[Arrays]) -> Stage | Iterator[Arrays]:
         (state,) = outputs
         if not self._is_over(state):
             return self._stage(state)
@@ -77,7 +76,7 @@ class BorutaSelection(Selection[Boruta]):
         sides = (
             {key.removeprefix(own): state[key] for key in state if key.startswith(own)} for own in prefixes
         )
-        return self.finish(chain([state], self.workload.collect(sides)), control)
+        return chain([state], self.workload.collect(sides))
 
     def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings:
         state = next(forests)

@@ -1,5 +1,6 @@
 """What every method shares: its forests as parts, the side forests, and the step to a result."""
 
+import copy
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -13,10 +14,9 @@ from rfselect.forest.settings import mtry_for
 from rfselect.methods import signal
 from rfselect.methods.findings import Findings
 from rfselect.methods.workload import Workload, check_duration
-from rfselect.parts import Control, Estimate, Plan, Stage
+from rfselect.parts import Control, Estimate, Plan, Stage, run_stages
 from rfselect.problem.problem import Problem
-from rfselect.provenance import describe_run
-from rfselect.result import Document, Result
+from rfselect.result import Result
 from rfselect.spec import Analysis, ImportanceName
 
 if TYPE_CHECKING:
@@ -48,7 +48,6 @@ class Selection(Plan, Generic[Options]):
         self.importance: ImportanceName = spec.importance.name
         self.trees = spec.forest.trees
         self._engine: Engine | None = None
-        self._is_bare = False
         cells = problem.n * problem.p
         self.estimate = Estimate(
             seconds=self.seconds() + _SECONDS_PER_CELL * cells,
@@ -104,10 +103,11 @@ class Selection(Plan, Generic[Options]):
     def workload(self) -> Workload:
         return Workload(self.forests() + self.side_forests, self.spec.forest, self.problem)
 
-    def bare(self) -> Self:
-        """For jobs that repeat a selection: no side forests, and only `importance` and `selected`."""
-        self._is_bare, self.workload = True, Workload(self.forests(), self.spec.forest, self.problem)
-        return self
+    def without_side_forests(self) -> Self:
+        """For jobs that repeat a selection, and need only its `findings`."""
+        lean = copy.copy(self)
+        lean.workload = Workload(self.forests(), self.spec.forest, self.problem)
+        return lean
 
     def engine(self, control: Control) -> "Engine":
         from rfselect.forest.engine import Engine
@@ -127,11 +127,24 @@ class Selection(Plan, Generic[Options]):
     def run_part(self, state: Arrays, index: int, control: Control) -> Arrays:
         return self.workload.run(index, self.engine(control), control)
 
-    def advance(self, state: Arrays, outputs: Iterable[Arrays], control: Control) -> Stage | Result:
-        return self.finish(self.workload.collect(outputs), control)
+    def gather(self, state: Arrays, outputs: Iterable[Arrays]) -> Stage | Iterator[Arrays]:
+        """The next stage or, after the last, the sums of `forests()` and then of the side forests."""
+        return self.workload.collect(outputs)
 
-    def finish(self, forests: Iterator[Arrays], control: Control) -> Result:
-        """From the sums of the method's own forests, followed by those of the side forests."""
+    def advance(self, state: Arrays, outputs: Iterable[Arrays], control: Control) -> Stage | Result:
+        step = self.gather(state, outputs)
+        return step if isinstance(step, Stage) else self._result(step, control)
+
+    def findings(self, control: Control) -> Findings:
+        """Run every stage here, but make no result of what the method concludes."""
+
+        def advance(state: Arrays, outputs: Iterable[Arrays], control: Control) -> Stage | Findings:
+            step = self.gather(state, outputs)
+            return step if isinstance(step, Stage) else self.conclude(step, self.engine(control))
+
+        return run_stages(self, advance, control)
+
+    def _result(self, forests: Iterator[Arrays], control: Control) -> Result:
         from rfselect.methods.assembly import assemble
         from rfselect.methods.prediction import error_summary
 
@@ -139,16 +152,12 @@ class Selection(Plan, Generic[Options]):
 
         def noting_votes() -> Iterator[Arrays]:
             for sums in forests:
-                votes.extend([sums["votes"]] if "votes" in sums else [])
+                if "votes" in sums:
+                    votes.append(sums["votes"])
                 yield sums
 
         remaining = noting_votes()
         findings = self.conclude(remaining, self.engine(control))
-        if self._is_bare:
-            run = describe_run(self.spec, control, None)
-            table: Arrays = {"importance": findings.importance}
-            table |= {} if findings.selected is None else {"selected": findings.selected}
-            return Result(Document(kind="selection", selected=[], warnings=[], summary={}, run=run), table)
         peaks = [float(sums["importance"].max()) for sums in remaining if "importance" in sums]
         if self.tests_signal:
             signal.report(peaks, findings)

@@ -79,7 +79,8 @@ class Arm:
 
 
 def trial_seconds(plan: Selection[Any]) -> float:
-    return plan.bare().seconds() + _SECONDS_PER_TRIAL + _SECONDS_PER_CELL * plan.problem.n * plan.problem.p
+    cells = plan.problem.n * plan.problem.p
+    return plan.without_side_forests().seconds() + _SECONDS_PER_TRIAL + _SECONDS_PER_CELL * cells
 
 
 def add_arm(arms: list[Arm], baseline: int, plan: Selection[Any], setting: Setting) -> None:

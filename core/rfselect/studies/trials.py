@@ -12,7 +12,7 @@ from rfselect.data.dataset import Dataset, Floats, Ints
 from rfselect.errors import InputError
 from rfselect.methods.planning import drawn_seed, plan_selection
 from rfselect.methods.selection import Selection
-from rfselect.parts import PART_SECONDS, Control, Plan, Stage, run_plan
+from rfselect.parts import PART_SECONDS, Control, Plan, Stage
 from rfselect.spec import MAX_SEED, Analysis
 
 Replicate = TypeVar("Replicate")
@@ -106,7 +106,7 @@ def select_once(
 ) -> tuple[Ints | None, Floats]:
     """The selected columns, if the method selects, and each column's importance."""
     plan = plan_selection(dataset, analysis.model_copy(update={"seed": seed, "oob_error": False}))
-    table, columns = run_plan(plan.bare(), control).table, plan.problem.columns
+    found, columns = plan.without_side_forests().findings(control), plan.problem.columns
     importance = np.zeros(len(plan.problem.predictors.candidates.names))
-    importance[columns] = table["importance"]
-    return columns[table["selected"]] if "selected" in table else None, importance
+    importance[columns] = found.importance
+    return None if found.selected is None else columns[found.selected], importance
