@@ -1,10 +1,8 @@
 """What a report costs: `python -m benchmarks.report`
 
-First what `--out` adds to `rfselect select`. Then the size and time of the report for 72 x 330,000, and how
-the service answers while it draws several.
+The size and time of the report for 72 x 330,000, and how the service answers while it draws several.
 """
 
-import json
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.service.client import Client
-from tests.service.servers import run, serve
+from tests.service.servers import serve
 
 SAMPLES, VARIABLES, MARKERS, REPORTS = 72, 330_000, 5000, 6
 
@@ -40,7 +38,7 @@ def latencies(label: str, seconds: list[float]) -> None:
     print(f"{len(seconds)} status calls {label}: median {median:.1f}, 99% {slow:.1f}, most {slowest:.1f} ms")
 
 
-def in_the_service() -> None:
+def main() -> None:
     with (
         tempfile.TemporaryDirectory() as folder,
         serve(Path(folder), max_requests_per_minute=10**6) as service,
@@ -63,19 +61,5 @@ def in_the_service() -> None:
         latencies(f"during {REPORTS} reports ({max(each.result()[0] for each in reports):.1f} s)", seconds)
 
 
-def on_the_command_line() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        data = Path(folder, "example.csv")
-        run("simulate", "--out", data).check_returncode()
-        for label, options in (("without --out", []), ("with --out", ["--out", folder])):
-            beyond = []
-            for _ in range(3):
-                start = time.perf_counter()
-                printed = run("select", data, "--outcome", "class", "--seed", 1, "--json", *options).stdout
-                beyond.append(time.perf_counter() - start - json.loads(printed)["run"]["seconds"])
-            print(f"rfselect select {label}: {np.median(beyond):.2f} s beyond the analysis, reading included")
-
-
 if __name__ == "__main__":
-    on_the_command_line()
-    in_the_service()
+    main()

@@ -65,18 +65,20 @@ def _progress_bar() -> Iterator["Progress | None"]:
 
 
 def show_result(result: "Result", out: Path | None, as_json: bool, warnings: Sequence["Notice"] = ()) -> None:
-    """`warnings`, from reading the data, go into the report. The answer is shown even if `out` then fails."""
+    """Printing and writing are both tried. `warnings`, from reading the data, go into the report."""
     document = result.document.model_dump_json(indent=2)
-    if as_json:
-        typer.echo("\n".join(map(printable, document.split("\n"))).encode())
-    else:
-        _print_summary(result)
-    _warn(result.warnings)
-    if out is not None:
-        gc.freeze()  # Or drawing would make the collector go through numba's objects again and again.
-        _write_files(result, document, out, warnings)
-        if not as_json:
-            echo(f"\nThe report is {out / 'report.html'}, beside the result and its tables.")
+    try:
+        if as_json:
+            typer.echo("\n".join(map(printable, document.split("\n"))).encode())
+        else:
+            _print_summary(result)
+        _warn(result.warnings)
+    finally:
+        if out is not None:
+            gc.freeze()  # Or drawing would make the collector go through numba's objects again and again.
+            _write_files(result, document, out, warnings)
+    if out is not None and not as_json:
+        echo(f"\nThe report is {out / 'report.html'}, beside the result and its tables.")
 
 
 def _warn(warnings: Sequence["Notice"]) -> None:

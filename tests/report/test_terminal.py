@@ -101,9 +101,11 @@ def test_results_never_replace_the_data(tmp_path):
     assert "another --out" in ended.stderr
 
 
-def test_a_reader_that_stops_early_is_no_error():
-    command = [sys.executable, "-c", "from rfselect_cli.main import app; app()", "simulate"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        assert process.stdout.read(9) == b"sample_id"
+def test_a_reader_that_stops_early_is_no_error_and_loses_no_file(arguments, tmp_path):
+    command = [sys.executable, "-c", "from rfselect_cli.main import app; app()", "select", *arguments]
+    with subprocess.Popen(
+        [*command, "--out", tmp_path], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
         process.stdout.close()
-        assert process.stderr.read() == b""
+        assert b"Error" not in process.stderr.read()
+    assert (tmp_path / "report.html").exists()
