@@ -67,6 +67,12 @@ def overhead_boruta(folder):
     overhead(folder, [("boruta", 4)], warm_ups=1)
 
 
+def overhead_others(folder):
+    """The same for the remaining methods."""
+    methods = [{"name": "altmann", "permutations": 100}, "backward_elimination", "breiman_cutler", "ranking"]
+    overhead(folder, [(method, 5) for method in methods], warm_ups=1)
+
+
 def crowd(folder):
     """One user's 1,000 queued jobs and 200 long polls, then cancelling and a database outage."""
     with Deployment(folder, slots=1, threads=1, **UNLIMITED) as deployment:
@@ -204,9 +210,8 @@ def _peak_mebibytes(process):
 
 
 if __name__ == "__main__":
-    benchmarks = {
-        each.__name__: each for each in (overhead, overhead_boruta, crowd, history, scale_out, very_wide)
-    }
+    overheads = (overhead, overhead_boruta, overhead_others)
+    benchmarks = {each.__name__: each for each in (*overheads, crowd, history, scale_out, very_wide)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="+", choices=benchmarks)
     for name in parser.parse_args().names:

@@ -14,7 +14,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from rfselect import __version__
-from rfselect_api import datasets, jobs, keys, openapi, operations, page, reports, results, uploads
+from rfselect_api import datasets, example, jobs, keys, openapi, operations, page, reports, results, uploads
 from rfselect_api.context import Context
 from rfselect_api.gate import Gate
 from rfselect_api.helpers import in_helper
@@ -50,8 +50,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     # Uploads pass through temporary files, and the system's folder for those may be small or in memory.
     tempfile.tempdir = os.environ["TMPDIR"] = str(context.settings.folder("uploads"))
     context.start(in_helper(_load_libraries))
-    if not context.database.is_embedded:
-        context.job_watcher.follow(partial(endings.listen, context.database))
+    context.watcher.follow(partial(endings.listen, context.database))
     yield
     for task in context.background:
         task.cancel()
@@ -75,7 +74,7 @@ def create_app(settings: Settings) -> FastAPI:
     )
     app.state.context = Context(settings)
     app.add_middleware(Gate, context=app.state.context)
-    for module in (datasets, jobs, results, reports, keys, operations, page):
+    for module in (datasets, example, jobs, results, reports, keys, operations, page):
         app.include_router(module.router)
     app.include_router(operations.open_router)
     return app

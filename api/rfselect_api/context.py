@@ -11,7 +11,7 @@ from fastapi.security import HTTPBearer
 
 from rfselect_api.problems import Refusal, documented
 from rfselect_api.waiting import Watcher
-from rfselect_store import datasets, jobs
+from rfselect_store import endings
 from rfselect_store.broker import Doorbell
 from rfselect_store.database import Answer, Arguments, connect
 from rfselect_store.models import Key
@@ -34,8 +34,7 @@ class Context:
         self.read, self.write = _in_thread(self.database.read), _in_thread(self.database.write)
         self.erase_deleted = _in_thread(self.database.erase_deleted)
         self.doorbell = Doorbell(settings)
-        self.job_watcher = Watcher(lambda ids: self.read(jobs.still_unfinished, ids))
-        self.dataset_watcher = Watcher(lambda ids: self.read(datasets.still_reading, ids))
+        self.watcher = Watcher(lambda ids: self.read(endings.still_pending, ids))
         self.background: set[asyncio.Task[Any]] = set()
 
     def start(self, work: Coroutine[Any, Any, Answer]) -> asyncio.Task[Answer]:

@@ -7,7 +7,7 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import Query, Request, Response
 from pydantic import BaseModel, Field
 
-from rfselect.data.description import ColumnType, Description, Role, describe_columns
+from rfselect.data.description import ColumnType, Description, Role
 from rfselect_api import openapi, uploads
 from rfselect_api.bodies import IdempotencyKey, ShortText
 from rfselect_api.context import Caller, Context, Service, keyed_router
@@ -23,7 +23,7 @@ from rfselect_store.settings import Settings
 
 router = keyed_router("datasets")
 
-# Listing columns loads the matrix, so searches run one at a time and delay no submission.
+# There may be a million columns, so searches run one at a time and delay no submission.
 _COLUMN_LISTERS = CapacityLimiter(1)
 
 
@@ -141,7 +141,7 @@ async def get_dataset(
 ) -> Dataset:
     record = await service.read(datasets.get, caller.project, dataset_id)
     if query.wait and record.status == "reading":
-        await service.dataset_watcher.wait(dataset_id, query.wait)
+        await service.watcher.wait(dataset_id, query.wait)
         record = await service.read(datasets.get, caller.project, dataset_id)
     return _view(record)
 
@@ -159,8 +159,9 @@ async def list_columns(
 
 
 def _columns(settings: Settings, dataset_id: str, query: RowPaging) -> str:
-    dataset = matrices.load(connect(settings), dataset_id, settings.dataset_cache_bytes)
-    found = [column for column in describe_columns(dataset) if query.matches(column.name)]
+    found = [
+        column for column in matrices.columns(connect(settings), dataset_id) if query.matches(column.name)
+    ]
     items = [Column(**column._asdict()) for column in found[query.rows]]
     return Page(items=items, next_cursor=query.next_cursor(len(found))).model_dump_json()
 

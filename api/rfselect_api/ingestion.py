@@ -52,7 +52,7 @@ async def ingest(
             if reading.done() and (refusal := reading.result()):
                 raise refusal
         else:
-            await service.dataset_watcher.wait(dataset_id, settings.upload_wait_seconds)
+            await service.watcher.wait(dataset_id, settings.upload_wait_seconds)
         if record := await service.write(datasets.announce, dataset_id):
             return record, is_new
         if is_new:

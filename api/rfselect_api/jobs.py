@@ -106,7 +106,7 @@ async def list_jobs(query: Annotated[JobFilter, Query()], service: Service, call
 async def get_job(job_id: str, query: Annotated[Wait, Query()], service: Service, caller: Caller) -> Job:
     job = await service.read(jobs.get, caller.project, job_id)
     if query.wait and job.status in UNFINISHED:
-        await service.job_watcher.wait(job_id, query.wait)
+        await service.watcher.wait(job_id, query.wait)
         job = await service.read(jobs.get, caller.project, job_id)
     return _view(job)
 

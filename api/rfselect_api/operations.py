@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from rfselect import __version__
 from rfselect_api import metrics
 from rfselect_api.context import Context, Service, keyed_router
+from rfselect_api.downloads import file_route
 from rfselect_api.gate import DATABASE_PATIENCE_SECONDS
 from rfselect_store import overview
 from rfselect_store.errors import Unavailable
@@ -63,11 +64,7 @@ async def get_queue(service: Service) -> overview.Queue:
     return await service.read(overview.queue)
 
 
-@router.get(
-    "/metrics",
-    response_class=Response,
-    responses={200: {"content": {"text/plain": {"schema": {"type": "string"}}}}},
-)
+@router.get("/metrics", **file_route("text/plain"))
 async def get_metrics(service: Service) -> Response:
     """For Prometheus."""
     return Response(await service.read(metrics.exposition), media_type=CONTENT_TYPE_LATEST)

@@ -8,20 +8,21 @@ from pydantic import BaseModel, ConfigDict
 from pydantic_core import to_json
 
 from rfselect.arrays import Arrays
-from rfselect.data.export import csv_chunks
 from rfselect.result import WHOLE_NUMBER_COLUMNS, Document, Result
 from rfselect_api.context import Caller, Service, keyed_router
+from rfselect_api.downloads import csv_attachment, csv_bytes, file_route
 from rfselect_api.helpers import in_helper
 from rfselect_api.problems import documented
 from rfselect_api.queries import Page, Parameters, RowPaging
-from rfselect_store import jobs
+from rfselect_store import results
+from rfselect_store.errors import NotFound
 
 router = keyed_router("results")
 router.responses |= documented(409)
 
 
 async def _stored_result(job_id: str, service: Service, caller: Caller) -> bytes:
-    return await service.read(jobs.result_bytes, caller.project, job_id)
+    return await service.read(results.content, caller.project, job_id)
 
 
 StoredResult = Annotated[bytes, Depends(_stored_result)]
@@ -54,7 +55,7 @@ class TablePaging(TableView, RowPaging):
 @router.get("/v1/jobs/{job_id}/result", response_model=Document)
 async def get_result(job_id: str, service: Service, caller: Caller) -> Response:
     """The selected variables, and what is needed to repeat the run."""
-    document = await service.read(jobs.result_document, caller.project, job_id)
+    document = await service.read(results.document, caller.project, job_id)
     return Response(document, media_type="application/json")
 
 
@@ -63,15 +64,16 @@ async def list_variables(query: Annotated[TablePaging, Query()], stored: StoredR
     return Response(await in_helper(_page, stored, query), media_type="application/json")
 
 
-@router.get(
-    "/v1/jobs/{job_id}/variables.csv",
-    response_class=Response,
-    responses={200: {"content": {"text/csv": {"schema": {"type": "string"}}}}},
-)
+@router.get("/v1/jobs/{job_id}/variables.csv", **file_route("text/csv"))
 async def download_variables(query: Annotated[TableView, Query()], stored: StoredResult) -> Response:
     """The whole table. A name that a spreadsheet would run as a formula comes behind an apostrophe."""
-    headers = {"Content-Disposition": 'attachment; filename="variables.csv"'}
-    return Response(await in_helper(_csv, stored, query), headers=headers, media_type="text/csv")
+    return csv_attachment("variables.csv", await in_helper(_csv, stored, query))
+
+
+@router.get("/v1/jobs/{job_id}/scores.csv", **file_route("text/csv"))
+async def download_scores(stored: StoredResult) -> Response:
+    """The scores of a tuning or a study, a row per setting."""
+    return csv_attachment("scores.csv", await in_helper(_scores, stored))
 
 
 def _table(stored: bytes, view: TableView) -> Arrays:
@@ -85,7 +87,7 @@ def _table(stored: bytes, view: TableView) -> Arrays:
 
 
 def _csv(stored: bytes, view: TableView) -> bytes:
-    return b"".join(chunk.encode() for chunk in csv_chunks(_table(stored, view)))
+    return csv_bytes(_table(stored, view))
 
 
 def _page(stored: bytes, query: TablePaging) -> bytes:
@@ -96,3 +98,12 @@ def _page(stored: bytes, query: TablePaging) -> bytes:
         columns[name] = [int(value) if value == value else None for value in columns[name]]
     items = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     return to_json({"items": items, "next_cursor": query.next_cursor(len(found))}, inf_nan_mode="null")
+
+
+def _scores(stored: bytes) -> bytes:
+    from rfselect.report.scores import as_columns
+
+    result = Result.from_bytes(stored)
+    if not hasattr(result, "scores"):
+        raise NotFound(f"A {result.kind} job has no scores. Its table is variables.csv.", "no_scores")
+    return csv_bytes(as_columns(result.scores))

@@ -20,8 +20,7 @@ def run_api(settings: Settings, listener: socket.socket, on_started: Callable[[]
 
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
             # Long polls are answered now, instead of being waited for and then cut off.
-            app.state.context.job_watcher.close()
-            app.state.context.dataset_watcher.close()
+            app.state.context.watcher.close()
             await super().shutdown(sockets)
 
     config = uvicorn.Config(

@@ -3,13 +3,12 @@
 import asyncio
 import contextlib
 import threading
-import time
 from collections.abc import Awaitable, Callable
-from functools import partial
 
 from rfselect_store.errors import Unavailable
 
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.01, 0.25
+_SHORTEST_PAUSE, _PAUSE_PER_ID, _LONGEST_PAUSE = 0.01, 0.0002, 0.25
+_SECONDS_WITHOUT_HINT = 2
 _MOST_IDS_PER_QUERY = 5000
 
 
@@ -20,7 +19,6 @@ class Watcher:
         self._polling: asyncio.Task[None] | None = None
         self._closed = False
         self._hint = asyncio.Event()
-        self._is_hinted = False
 
     async def wait(self, thing_id: str, seconds: float) -> None:
         """Return when the thing is no longer pending, or the time is up, or the service stops."""
@@ -39,9 +37,13 @@ class Watcher:
 
     def follow(self, listen: Callable[[Callable[[], object]], None]) -> None:
         """Poll when `listen` calls back, and seldom otherwise. That leaves the cores to the workers."""
-        hint = partial(asyncio.get_running_loop().call_soon_threadsafe, self._hint.set)
+        loop = asyncio.get_running_loop()
+
+        def hint() -> None:
+            with contextlib.suppress(RuntimeError):  # the loop has closed, and the process is ending
+                loop.call_soon_threadsafe(self._hint.set)
+
         threading.Thread(target=listen, args=(hint,), daemon=True).start()
-        self._is_hinted = True
 
     def close(self) -> None:
         self._closed = True
@@ -51,7 +53,7 @@ class Watcher:
     async def _poll(self) -> None:
         while self._waiters:
             self._hint.clear()
-            started, waiters = time.monotonic(), dict(self._waiters)
+            waiters = dict(self._waiters)
             ids, pending = list(set(waiters.values())), set[str]()
             # In an outage every waiter is released, to meet the 503 in its own query.
             with contextlib.suppress(Unavailable):
@@ -60,8 +62,7 @@ class Watcher:
             for event, thing_id in waiters.items():
                 if thing_id not in pending:
                     event.set()
-            # Polling takes at most a twentieth of the time, however many wait.
-            await asyncio.sleep(min(max(20 * (time.monotonic() - started), _SHORTEST_PAUSE), _LONGEST_PAUSE))
-            if self._is_hinted:
-                with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._hint.wait(), _LONGEST_PAUSE)
+            # Polling takes a small share of a core, however many wait and however many hints come.
+            await asyncio.sleep(min(_SHORTEST_PAUSE + _PAUSE_PER_ID * len(ids), _LONGEST_PAUSE))
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._hint.wait(), _SECONDS_WITHOUT_HINT)

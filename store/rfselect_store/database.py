@@ -63,6 +63,10 @@ class Database:
                 connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
+def is_postgres(session: Session) -> bool:
+    return session.get_bind().dialect.name == "postgresql"
+
+
 def connect(settings: Settings) -> Database:
     """This process's pool of connections. Never call it in a process that will fork."""
     return _database(settings.effective_database_url, settings.lease_seconds)

@@ -1,13 +1,12 @@
 """The records of datasets. Their content is in `matrices`."""
 
-from collections.abc import Collection
 from dataclasses import asdict
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from rfselect.errors import Notice
-from rfselect_store import projects
+from rfselect_store import endings, projects
 from rfselect_store.clock import now
 from rfselect_store.errors import Conflict, NotFound
 from rfselect_store.models import Chunk, DatasetRecord, Json, new_id
@@ -18,7 +17,7 @@ INTERRUPTED = Notice(
     code="reading_interrupted", detail="The service stopped while it read this file. Upload it again."
 )
 
-_MAY_PASS = (INTERRUPTED.code, "reader_died", "out_of_memory", "internal_error")
+_WORTH_RETRYING = (INTERRUPTED.code, "reader_died", "out_of_memory", "internal_error")
 
 
 def not_found(dataset_id: str) -> NotFound:
@@ -52,12 +51,6 @@ def listing(
     if reference is not None:
         query = query.filter_by(reference=reference)
     return page(session, query, DatasetRecord.created_at, window)
-
-
-def still_reading(session: Session, ids: Collection[str]) -> set[str]:
-    return set(
-        session.scalars(select(DatasetRecord.id).filter_by(status="reading").where(DatasetRecord.id.in_(ids)))
-    )
 
 
 def begin(
@@ -106,6 +99,7 @@ def finish(session: Session, dataset_id: str, findings: Json, settings: Settings
         for column, value in findings.items():
             setattr(record, column, value)
         projects.require_room(session, record.project, settings.max_project_bytes, record.stored_bytes)
+        endings.notify(session)
 
 
 def fail(session: Session, dataset_id: str, error: Notice) -> None:
@@ -113,9 +107,10 @@ def fail(session: Session, dataset_id: str, error: Notice) -> None:
     if record is None:
         return
     session.execute(delete(Chunk).filter_by(dataset_id=dataset_id))
+    endings.notify(session)
     if record.announced:
         record.status, record.error, record.lease_expires_at = "failed", error.model_dump(), None
-        if error.code in _MAY_PASS:
+        if error.code in _WORTH_RETRYING:
             record.idempotency_key = None  # so that sending the same request again tries again
     else:
         session.delete(record)

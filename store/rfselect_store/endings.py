@@ -1,31 +1,62 @@
-"""Postgres tells the API when a job has ended. It is only a hint to look, so a lost one does no harm."""
+"""Learning that a job, or the reading of a dataset, has ended.
+
+The database hints when to look, so a lost or needless hint does no harm.
+"""
 
 import contextlib
+import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
-from sqlalchemy import func, select
+from sqlalchemy import Engine, func, select
 from sqlalchemy.orm import Session
 
-from rfselect_store.database import Database
+from rfselect_store.database import Database, is_postgres
+from rfselect_store.models import UNFINISHED, DatasetRecord, Job
 
 _CHANNEL = "rfselect_endings"
+_SQLITE_POLL_SECONDS = 0.01
 
 
-def announce(session: Session) -> None:
-    if session.get_bind().dialect.name == "postgresql":
+def still_pending(session: Session, ids: Collection[str]) -> set[str]:
+    """Those of these jobs and datasets that have not ended."""
+    of_jobs, of_datasets = (
+        select(table.id, table.status).where(table.id.in_(ids)) for table in (Job, DatasetRecord)
+    )
+    found = session.execute(of_jobs.union_all(of_datasets))
+    return {own_id for own_id, status in found if status in (*UNFINISHED, "reading")}
+
+
+def notify(session: Session) -> None:
+    if is_postgres(session):
         session.execute(select(func.pg_notify(_CHANNEL, "")))
 
 
-def listen(database: Database, on_ending: Callable[[], object]) -> None:
+def listen(database: Database, on_hint: Callable[[], object]) -> None:
     """Never returns, and connects again after an outage."""
+    while True:
+        (_watch_commits if database.is_embedded else _follow_notifications)(database.engine, on_hint)
+        on_hint()
+        time.sleep(1)
+
+
+def _follow_notifications(engine: Engine, on_hint: Callable[[], object]) -> None:
     import psycopg
 
-    arguments, options = database.engine.dialect.create_connect_args(database.engine.url)
+    arguments, options = engine.dialect.create_connect_args(engine.url)
     options = {"keepalives_idle": 5, **options, "autocommit": True}
-    while True:
-        with contextlib.suppress(psycopg.Error), psycopg.connect(*arguments, **options) as connection:
-            connection.execute(f"LISTEN {_CHANNEL}")
-            for _ in connection.notifies():
-                on_ending()
-        time.sleep(1)
+    with contextlib.suppress(psycopg.Error), psycopg.connect(*arguments, **options) as connection:
+        connection.execute(f"LISTEN {_CHANNEL}")
+        for _ in connection.notifies():
+            on_hint()
+
+
+def _watch_commits(engine: Engine, on_hint: Callable[[], object]) -> None:
+    """SQLite has no notifications, but asking whether anybody has committed takes microseconds."""
+    path, seen = str(engine.url.database), None
+    with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(path)) as connection:
+        while True:
+            if (version := connection.execute("PRAGMA data_version").fetchall()) != seen:
+                seen = version
+                on_hint()
+            time.sleep(_SQLITE_POLL_SECONDS)

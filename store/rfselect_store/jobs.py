@@ -1,18 +1,15 @@
 """A job from its submission to its one ending, as its project sees it."""
 
-from collections.abc import Collection
 from dataclasses import asdict
 from datetime import datetime
 
-import zstandard
 from pydantic import BaseModel, JsonValue
-from sqlalchemy import BigInteger, ColumnElement, Text, cast, delete, func, insert, literal, select
+from sqlalchemy import ColumnElement, delete, func, select
 from sqlalchemy.orm import Session, with_expression
 
-from rfselect import __version__
 from rfselect.errors import Notice
 from rfselect.parts import Estimate
-from rfselect_store import callbacks, datasets, endings, projects
+from rfselect_store import callbacks, datasets, endings, projects, stages
 from rfselect_store.clock import now
 from rfselect_store.errors import Conflict, NotFound, TooMany
 from rfselect_store.models import (
@@ -22,10 +19,7 @@ from rfselect_store.models import (
     DatasetRecord,
     Job,
     JobStatus,
-    Json,
     Part,
-    ResultRecord,
-    StageRecord,
     new_id,
 )
 from rfselect_store.paging import Position, Window, page
@@ -55,7 +49,7 @@ class CheckedJob(BaseModel, use_attribute_docstrings=True):
     estimate: Estimate
 
 
-def _not_found(job_id: str) -> NotFound:
+def not_found(job_id: str) -> NotFound:
     return NotFound(f"This project has no job with the id {job_id!r}.", "job_not_found")
 
 
@@ -63,7 +57,7 @@ def get(session: Session, project: str, job_id: str) -> Job:
     # By id alone: given the project too, Postgres with stale statistics scans all that project's jobs.
     job = session.scalar(_WITH_PROGRESS.where(Job.id == job_id))
     if job is None or job.project != project:
-        raise _not_found(job_id)
+        raise not_found(job_id)
     return job
 
 
@@ -80,11 +74,6 @@ def listing(
         return page(session, query, Job.created_at, window)
     query = query.where(Job.finished_at > finished_after)
     return page(session, query, Job.finished_at, window, newest_first=False)
-
-
-def still_unfinished(session: Session, ids: Collection[str]) -> set[str]:
-    found = session.execute(select(Job.id, Job.status).where(Job.id.in_(ids)))
-    return {job_id for job_id, status in found if status in UNFINISHED}
 
 
 def replay(session: Session, origin: projects.Origin) -> Job | None:
@@ -134,59 +123,20 @@ def submit(
         )
     )
     job = get(session, origin.project, job_id)
-    add_part(session, job, OPEN)
+    stages.add_part(session, job, OPEN)
     return job, True
-
-
-def _part_fields(job: Job, share: float) -> Json:
-    return {
-        "job_id": job.id,
-        "user": job.user,
-        "due_at": job.due_at,
-        "version": __version__,
-        "memory_bytes": job.estimate["memory_bytes"],
-        "share": share,
-        "attempt": 0,
-    }
-
-
-def add_part(session: Session, job: Job, position: int, share: float = 0.0) -> Part:
-    part = Part(id=new_id("part"), position=position, **_part_fields(job, share))
-    session.add(part)
-    return part
-
-
-def add_parts(session: Session, job: Job, count: int, share: float) -> Part:
-    """A stage's parts, of which the first is returned. The database makes the rest: they may be 100,000."""
-    first = add_part(session, job, 0, share)
-    if count > 1:
-        numbers = select(literal(1, BigInteger).label("position")).cte(recursive=True, nesting=True)
-        numbers = numbers.union_all(select(numbers.c.position + 1).where(numbers.c.position < count - 1))
-        values = {
-            getattr(Part, name): literal(value, getattr(Part, name).type)
-            for name, value in _part_fields(job, share).items()
-        }
-        rows = select(f"{first.id}_" + cast(numbers.c.position, Text), numbers.c.position, *values.values())
-        session.execute(insert(Part).from_select([Part.id, Part.position, *values], rows))
-    return first
-
-
-def clear_stage(session: Session, job_id: str) -> None:
-    """Drop the job's parts, which stops whoever is computing them."""
-    for table in (Part, StageRecord):
-        session.execute(delete(table).filter_by(job_id=job_id))
 
 
 def end(session: Session, job: Job, status: JobStatus, error: Notice | None = None) -> None:
     """End a locked job unless it has ended, and write its callback in the same transaction."""
     if job.status not in UNFINISHED:
         return
-    clear_stage(session, job.id)
+    stages.clear(session, job.id)
     # Stamped under the project's lock, endings commit in order, so `finished_after` can miss none.
     projects.lock(session, job.project)
     job.finished_at = session.scalars(select(now())).one()
     job.status, job.error = status, error.model_dump() if error else None
-    endings.announce(session)
+    endings.notify(session)
     if job.callback_url:
         callbacks.add(session, [job], status, job.finished_at)
 
@@ -194,7 +144,7 @@ def end(session: Session, job: Job, status: JobStatus, error: Notice | None = No
 def _locked_own(session: Session, project: str, job_id: str) -> Job:
     job = locked(session, job_id)
     if job is None or job.project != project:
-        raise _not_found(job_id)
+        raise not_found(job_id)
     return job
 
 
@@ -209,7 +159,7 @@ def _remove_all(session: Session, which: ColumnElement[bool]) -> int:
     session.execute(delete(Callback).where(Callback.job_id.in_(select(Job.id).where(which))))
     awaited = select(Job).where(which, Job.status.in_(UNFINISHED), Job.callback_url.is_not(None))
     callbacks.add(session, session.scalars(awaited).all(), "cancelled", session.scalars(select(now())).one())
-    endings.announce(session)
+    endings.notify(session)
     removal = delete(Job).where(which).returning(Job.stored_bytes)
     return sum(session.scalars(removal.execution_options(synchronize_session=False)))
 
@@ -230,32 +180,3 @@ def remove_dataset(session: Session, project: str, dataset_id: str, cascade: boo
     freed_bytes = record.stored_bytes + _remove_all(session, Job.dataset_id == dataset_id)
     session.execute(delete(DatasetRecord).filter_by(id=dataset_id))
     projects.charge(session, project, -freed_bytes)
-
-
-def _require_success(session: Session, project: str, job_id: str) -> None:
-    job = get(session, project, job_id)
-    if job.status in UNFINISHED:
-        raise Conflict(
-            f"The job is {job.status}. Wait for it with GET /v1/jobs/{job_id}?wait=60.", "job_pending"
-        )
-    if job.error:
-        raise Conflict(f"The job failed. {job.error['detail']}", "job_failed")
-    if job.status == "cancelled":
-        raise Conflict("The job was cancelled, so it has no result.", "job_cancelled")
-
-
-def result_document(session: Session, project: str, job_id: str) -> str:
-    _require_success(session, project, job_id)
-    document = session.scalar(select(ResultRecord.document).filter_by(job_id=job_id))
-    if document is None:
-        raise _not_found(job_id)
-    return document
-
-
-def result_bytes(session: Session, project: str, job_id: str) -> bytes:
-    """What `Result.from_bytes` reads."""
-    _require_success(session, project, job_id)
-    content = session.scalar(select(ResultRecord.content).filter_by(job_id=job_id))
-    if content is None:
-        raise _not_found(job_id)
-    return zstandard.decompress(content)

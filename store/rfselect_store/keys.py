@@ -12,6 +12,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
 from rfselect_store.clock import now
+from rfselect_store.database import is_postgres
 from rfselect_store.errors import Conflict, NotFound
 from rfselect_store.models import Base, Key, Project, User, new_id
 from rfselect_store.paging import Position, Window, page
@@ -55,7 +56,7 @@ def _digest(secret: str) -> str:
 
 
 def _add_if_absent(session: Session, table: type[Base], **values: object) -> None:
-    insert = sqlite.insert if session.get_bind().dialect.name == "sqlite" else postgresql.insert
+    insert = postgresql.insert if is_postgres(session) else sqlite.insert
     session.execute(insert(table).values(values).on_conflict_do_nothing())
 
 

@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass
 
-import zstandard
 from sqlalchemy import ColumnElement, and_, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from rfselect import __version__
-from rfselect.arrays import pack
 from rfselect.errors import Notice
 from rfselect.parts import Stage
-from rfselect.result import Result
-from rfselect_store import jobs, projects
+from rfselect_store import jobs, projects, stages
 from rfselect_store.clock import now
+from rfselect_store.compression import compress_arrays
+from rfselect_store.database import is_postgres
 from rfselect_store.models import ADVANCE, Job, Part, ResultRecord, StageRecord, User
 
 _CLAIMABLE = and_(Part.status == "waiting", Part.version == __version__)
@@ -81,7 +80,7 @@ def claim(session: Session, holder: Holder) -> Claim | None:
 
 def _fits(session: Session, part: Part, holder: Holder) -> bool:
     """Whether the worker has memory for this part beside those that it holds."""
-    if session.get_bind().dialect.name == "postgresql":  # SQLite has one writer at a time anyway
+    if is_postgres(session):  # SQLite has one writer at a time anyway
         session.execute(select(func.pg_advisory_xact_lock(func.hashtext(holder.worker_id))))
     in_use = session.scalars(
         select(Part.memory_bytes).filter_by(status="leased", worker_id=holder.worker_id)
@@ -95,10 +94,10 @@ def renew(session: Session, claim: Claim, holder: Holder, fraction_done: float) 
     return session.scalar(renewal.values(values)) is not None
 
 
-def inputs(session: Session, claim: Claim) -> tuple[Job, bytes | None]:
-    """The part's job, and the state of its stage if it has one yet."""
+def inputs(session: Session, claim: Claim) -> tuple[Job, StageRecord | None]:
+    """The part's job, and its stage if it has one yet."""
     row = session.execute(
-        select(Job, StageRecord.state)
+        select(Job, StageRecord)
         .join(Part, Part.job_id == Job.id)
         .outerjoin(StageRecord, StageRecord.job_id == Job.id)
         .where(claim.fence)
@@ -118,13 +117,14 @@ def finished_parts(session: Session, claim: Claim) -> list[str]:
 
 
 def output(session: Session, part_id: str) -> bytes:
-    packed = session.scalar(select(Part.output).filter_by(id=part_id))
-    if packed is None:
+    stored = session.scalar(select(Part.output).filter_by(id=part_id))
+    if stored is None:
         raise LeaseLost
-    return packed
+    return stored
 
 
 def held(session: Session, claim: Claim) -> tuple[Job, Part]:
+    """The job and the part, both locked, if the claim still stands."""
     job = jobs.locked(session, claim.job_id)
     part = session.scalar(select(Part).where(claim.fence).with_for_update())
     if job is None or part is None:
@@ -134,24 +134,25 @@ def held(session: Session, claim: Claim) -> tuple[Job, Part]:
 
 def begin_stage(session: Session, claim: Claim, stage: Stage, keeper: Holder | None) -> Claim | None:
     """Replace the job's stage. A `keeper` goes straight on to the first part, without queueing for it."""
+    state = compress_arrays(stage.state)  # before the first statement begins the transaction
     job, _ = held(session, claim)
-    jobs.clear_stage(session, job.id)
+    stages.clear(session, job.id)
     start, end = stage.progress
     job.status, job.settled_progress = "running", start
     if job.started_at is None:
         job.started_at = now()
-    session.add(StageRecord(job_id=job.id, unfinished_parts=stage.parts, state=pack(stage.state)))
+    session.add(StageRecord(job_id=job.id, unfinished_parts=stage.parts, state=state))
     if stage.parts:
-        first = jobs.add_parts(session, job, stage.parts, (end - start) / stage.parts)
+        first = stages.add_parts(session, job, stage.parts, (end - start) / stage.parts)
     else:
-        first = jobs.add_part(session, job, ADVANCE)
+        first = stages.add_part(session, job, ADVANCE)
     return _lease(first, keeper) if keeper else None
 
 
-def finish_part(session: Session, claim: Claim, packed: bytes, holder: Holder) -> Claim | None:
+def finish_part(session: Session, claim: Claim, stored: bytes, holder: Holder) -> Claim | None:
     """Store a part's output. Whoever finishes a stage's last part gets the claim to combine them."""
     job, part = held(session, claim)
-    part.status, part.output = "done", packed
+    part.status, part.output = "done", stored
     job.settled_progress += part.share
     unfinished = session.scalar(
         update(StageRecord)
@@ -159,12 +160,7 @@ def finish_part(session: Session, claim: Claim, packed: bytes, holder: Holder) -
         .values(unfinished_parts=StageRecord.unfinished_parts - 1)
         .returning(StageRecord.unfinished_parts)
     )
-    return None if unfinished else _lease(jobs.add_part(session, job, ADVANCE), holder)
-
-
-def stored_form(result: Result) -> tuple[str, bytes]:
-    """What `succeed` takes. It is made beforehand, to keep the transaction short."""
-    return result.document.model_dump_json(), zstandard.compress(result.to_bytes(), 1)
+    return None if unfinished else _lease(stages.add_part(session, job, ADVANCE), holder)
 
 
 def succeed(session: Session, claim: Claim, document: str, content: bytes) -> None:

@@ -5,16 +5,20 @@ from collections import OrderedDict
 from collections.abc import Iterator
 
 import numpy as np
-import zstandard
+from pydantic_core import from_json, to_json
 from sqlalchemy import select
 
 from rfselect.data.dataset import Column, Dataset, Floats
+from rfselect.data.description import ColumnSummary, describe_columns
 from rfselect_store import datasets
+from rfselect_store.compression import compress, decompress
 from rfselect_store.database import Database
 from rfselect_store.models import Chunk, DatasetRecord
 
 _CELLS_PER_CHUNK = 1 << 20
 _BYTES_PER_NAME = 200
+_COLUMNS, _HEADER, _FIRST_BLOCK = range(3)
+"""The positions of a dataset's chunks."""
 
 _cache: OrderedDict[str, Dataset] = OrderedDict()
 
@@ -27,6 +31,7 @@ def _blocks(*matrices: Floats) -> Iterator[Floats]:
 
 
 def _contents(dataset: Dataset) -> Iterator[bytes]:
+    yield to_json(describe_columns(dataset))
     by_column = dataset.values.flags.f_contiguous
     header = {
         "shape": dataset.values.shape,
@@ -34,7 +39,8 @@ def _contents(dataset: Dataset) -> Iterator[bytes]:
         "names": dataset.names,
         "levels": dict(dataset.levels),
         "sample_ids": dataset.sample_ids,
-        "annotations": {name: column.levels for name, column in dataset.annotations.items()},
+        "annotations": {name: [column.levels, column.twins] for name, column in dataset.annotations.items()},
+        "twins": dict(dataset.twins),
     }
     yield json.dumps(header, default=list).encode()
     annotations = np.array([column.values for column in dataset.annotations.values()])
@@ -45,9 +51,8 @@ def _contents(dataset: Dataset) -> Iterator[bytes]:
 
 def save(database: Database, dataset_id: str, dataset: Dataset) -> int:
     """Write the chunks and return their size. Each has its own transaction, so no lock is held for long."""
-    compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
     stored_bytes = 0
-    for position, content in enumerate(map(compressor.compress, _contents(dataset))):
+    for position, content in enumerate(map(compress, _contents(dataset))):
         with database.writing() as session:
             if datasets.being_read(session, dataset_id) is None:
                 raise datasets.not_found(dataset_id)
@@ -56,26 +61,33 @@ def save(database: Database, dataset_id: str, dataset: Dataset) -> int:
     return stored_bytes
 
 
-def _fetch(database: Database, dataset_id: str) -> Dataset:
-    def chunk(position: int) -> bytes:
-        with database.reading() as session:
-            content = session.scalar(
-                select(Chunk.content).filter_by(dataset_id=dataset_id, position=position)
-            )
-        if content is None:
-            raise datasets.not_found(dataset_id)
-        return zstandard.decompress(content)
+def _chunk(database: Database, dataset_id: str, position: int) -> bytes:
+    with database.reading() as session:
+        content = session.scalar(select(Chunk.content).filter_by(dataset_id=dataset_id, position=position))
+    if content is None:
+        raise datasets.not_found(dataset_id)
+    return decompress(content)
 
-    header = json.loads(chunk(0))
+
+def columns(database: Database, dataset_id: str) -> Iterator[ColumnSummary]:
+    """Without loading the matrix."""
+    return map(ColumnSummary._make, from_json(_chunk(database, dataset_id, _COLUMNS)))
+
+
+def _fetch(database: Database, dataset_id: str) -> Dataset:
+    header = json.loads(_chunk(database, dataset_id, _HEADER))
     values = np.empty(header["shape"], order="F" if header["by_column"] else "C")
     annotations = np.empty((len(header["annotations"]), len(values)))
-    for position, block in enumerate(_blocks(annotations, values.T if header["by_column"] else values), 1):
-        block[:] = np.frombuffer(chunk(position), "<f8").reshape(block.shape)
-    columns = {
-        name: Column(row, levels)
-        for row, (name, levels) in zip(annotations, header["annotations"].items(), strict=True)
+    blocks = _blocks(annotations, values.T if header["by_column"] else values)
+    for position, block in enumerate(blocks, _FIRST_BLOCK):
+        block[:] = np.frombuffer(_chunk(database, dataset_id, position), "<f8").reshape(block.shape)
+    annotated = {
+        name: Column(row, *labels)
+        for row, (name, labels) in zip(annotations, header["annotations"].items(), strict=True)
     }
-    return Dataset(header["names"], values, header["levels"], columns, header["sample_ids"])
+    return Dataset(
+        header["names"], values, header["levels"], annotated, header["sample_ids"], header["twins"]
+    )
 
 
 def _memory_bytes(dataset: Dataset) -> int:

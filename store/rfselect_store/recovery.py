@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from rfselect import __version__
 from rfselect.errors import Notice
-from rfselect_store import jobs
+from rfselect_store import jobs, stages
 from rfselect_store.clock import now
 from rfselect_store.leases import Claim, LeaseLost, held
 from rfselect_store.models import OPEN, UNFINISHED, Part, WorkerRecord
@@ -40,13 +40,7 @@ def check_out(session: Session, worker_id: str) -> None:
 def current_leases(session: Session) -> list[Lease]:
     rows = session.execute(select(Part, Part.lease_expires_at < now()).filter_by(status="leased"))
     return [
-        Lease(
-            Claim.on(part),
-            part.worker_id or "",
-            part.process_id or 0,
-            expired,
-        )
-        for part, expired in rows
+        Lease(Claim.on(part), part.worker_id or "", part.process_id or 0, expired) for part, expired in rows
     ]
 
 
@@ -80,6 +74,6 @@ def restart(session: Session, job_id: str) -> None:
     """Start a job afresh under this version, since parts from different versions are never combined."""
     job = jobs.locked(session, job_id)
     if job and job.status in UNFINISHED:
-        jobs.clear_stage(session, job_id)
+        stages.clear(session, job_id)
         job.settled_progress = 0.0
-        jobs.add_part(session, job, OPEN)
+        stages.add_part(session, job, OPEN)

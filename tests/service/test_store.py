@@ -1,6 +1,10 @@
 """The queue's rules, straight on both databases."""
 
+import contextlib
 import itertools
+import queue
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -10,19 +14,23 @@ from alembic.migration import MigrationContext
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
-from sqlalchemy import func, select, update
+from sqlalchemy import delete, func, select, text, update
 
 from rfselect.data.dataset import Column, Dataset
+from rfselect.data.description import describe_columns
 from rfselect.errors import InputError, Notice
 from rfselect.parts import Stage
-from rfselect_store import datasets, jobs, keys, leases, matrices, overview, recovery, schema
+from rfselect_store import datasets, endings, jobs, keys, leases, matrices, overview, recovery, schema
 from rfselect_store.clock import now
+from rfselect_store.compression import compress_arrays
 from rfselect_store.database import connect
 from rfselect_store.leases import Holder, LeaseLost
 from rfselect_store.models import ADVANCE, OPEN, Base, Chunk, DatasetRecord, Part
 from rfselect_store.projects import Origin
 from rfselect_store.settings import Settings
+from rfselect_worker.runner import Slot
 from rfselect_worker.sweeper import Sweeper
+from tests.service.servers import eventually
 
 HOLDER = Holder("worker", 1, lease_seconds=600, memory_bytes=100)
 
@@ -73,6 +81,15 @@ def test_migrations_equal_the_models(store):
         assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
 
 
+@pytest.mark.parametrize("store", ["postgres"], indirect=True)
+def test_postgres_compresses_no_binary_column_again(store):
+    storages = text(
+        "SELECT attstorage FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid "
+        "WHERE atttypid = 'bytea'::regtype AND relnamespace = 'public'::regnamespace"
+    )
+    assert store.read(lambda session: session.scalars(storages).all()) == ["e"] * 4
+
+
 def test_users_take_turns_and_their_own_quick_jobs_go_first(store):
     study = store.submit("ada", seconds=50_000)
     many = [store.submit("ada") for _ in range(3)]
@@ -119,6 +136,32 @@ def test_concurrent_slots_share_out_a_stage_and_one_combines_it(store):
     outputs = [store.read(leases.output, part) for part in store.read(leases.finished_parts, combining)]
     assert b"".join(outputs) == bytes(range(30))
     assert store.job(job_id).progress == pytest.approx(0.8)
+
+
+@pytest.mark.parametrize("last", range(3))
+def test_the_last_unfinished_part_is_combined_in_its_place_and_never_stored(store, monkeypatch, last):
+    combined = []
+
+    class Numbers:
+        def run_part(self, state, index, control):
+            return {"number": np.array(index)}
+
+        def advance(self, state, outputs, control):
+            combined.extend(int(output["number"]) for output in outputs)
+            raise InputError("That will do.", "combined")
+
+    job_id = store.submit()
+    store.write(leases.begin_stage, store.claim(), Stage(3), None)
+    for claim in [store.claim() for _ in range(3)]:
+        if claim.position == last:
+            store.write(recovery.hand_back, claim)
+        else:
+            output = compress_arrays({"number": np.array(claim.position)})
+            store.write(leases.finish_part, claim, output, HOLDER)
+    monkeypatch.setattr("rfselect_worker.runner.plan_stored", lambda *_: Numbers())
+    monkeypatch.delattr(leases, "finish_part")
+    Slot(store.settings, "worker").work()
+    assert (combined, store.job(job_id).error["code"]) == ([0, 1, 2], "combined")
 
 
 def test_a_former_holder_can_write_nothing(store):
@@ -173,6 +216,46 @@ def test_the_sweeper_waits_a_lease_period_after_an_outage(store, monkeypatch):
     assert sweep_at(87) == (0, 0, False)
 
 
+def test_the_ending_of_a_job_or_a_reading_is_hinted(store):
+    job_id = store.submit()
+    dataset_id, _ = store.write(datasets.begin, store.origin("ada")[0], None, store.settings)
+    ids, hints = [job_id, dataset_id, "job_deleted"], queue.Queue()
+    assert store.read(endings.still_pending, ids) == {job_id, dataset_id}
+    hinting = True
+
+    def on_hint():
+        hints.put(None)
+        if not hinting:
+            raise SystemExit
+
+    def hint_arrives():
+        store.write(endings.notify)
+        return not hints.empty()
+
+    def listen():
+        with contextlib.suppress(SystemExit):
+            endings.listen(store.database, on_hint)
+
+    listener = threading.Thread(target=listen, daemon=True)
+    listener.start()
+    eventually(hint_arrives)
+    for ending in ((jobs.cancel, "lab", job_id), (datasets.finish, dataset_id, {}, store.settings)):
+        time.sleep(0.05)
+        hints.queue.clear()
+        hinting = ending[0] is jobs.cancel
+        store.write(*ending)
+        hints.get(timeout=60)
+    assert store.read(endings.still_pending, ids) == set()
+
+
+def test_columns_are_listed_without_the_matrix(store):
+    dataset = Dataset(["a", "b"], np.array([[0, np.nan], [0, 1]]), {"a": ["x"]})
+    dataset_id, _ = store.write(datasets.begin, store.origin("ada")[0], None, store.settings)
+    matrices.save(store.database, dataset_id, dataset)
+    store.write(lambda session: session.execute(delete(Chunk).where(Chunk.position > 0)))
+    assert list(matrices.columns(store.database, dataset_id)) == list(describe_columns(dataset))
+
+
 def test_a_new_administrators_key_replaces_the_old(store):
     for secret in ("old", "new", "new"):
         store.write(keys.set_first_administrator, secret)
@@ -190,10 +273,9 @@ def test_a_dataset_comes_back_exactly(store, monkeypatch, values, label, layout)
     monkeypatch.setattr(matrices, "_CELLS_PER_CHUNK", 7)
     values = values[::-1] if layout == "S" else np.asarray(values, order=layout)
     names = [f"{label}{number}" for number in range(values.shape[1])]
-    annotations = {"note": Column(np.zeros(len(values)), [label])} if label else {}
-    dataset = Dataset(
-        names, values, {names[0]: [label]}, annotations, [f"s{row}" for row in range(len(values))]
-    )
+    annotations = {"note": Column(np.zeros(len(values)), [label], ["1.1", "1.10"])} if label else {}
+    ids = [f"s{row}" for row in range(len(values))]
+    dataset = Dataset(names, values, {names[0]: [label]}, annotations, ids, {names[-1]: ["01", "1"]})
     dataset_id, _ = store.write(datasets.begin, store.origin("ada")[0], None, store.settings)
     matrices.save(store.database, dataset_id, dataset)
     store.write(datasets.finish, dataset_id, {"sha256": dataset.sha256}, store.settings)

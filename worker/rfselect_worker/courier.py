@@ -22,6 +22,8 @@ from rfselect_store.settings import Settings
 _AT_ONCE = 100
 _TIMEOUT_SECONDS = 10
 _POLL_SECONDS = 0.25
+_POLL_SECONDS_WITHOUT_HOSTS = 5
+"""A worker that may call nobody only records refusals, and those can wait."""
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +41,7 @@ def _outliving_errors() -> Iterator[None]:
 
 async def deliver_until(stop: threading.Event, settings: Settings) -> None:
     database = connect(settings)
+    pause = _POLL_SECONDS if settings.callback_hosts else _POLL_SECONDS_WITHOUT_HOSTS
     sending: set[asyncio.Task[None]] = set()
 
     async def deliver(callback: Callback) -> None:
@@ -58,7 +61,7 @@ async def deliver_until(stop: threading.Event, settings: Settings) -> None:
                     room, lease_seconds = _AT_ONCE - len(sending), _TIMEOUT_SECONDS + 2
                     due = await asyncio.to_thread(database.write, callbacks.claim_due, room, lease_seconds)
                     sending |= {asyncio.create_task(deliver(callback)) for callback in due}
-            await asyncio.sleep(_POLL_SECONDS)
+            await asyncio.to_thread(stop.wait, pause)
             sending = {task for task in sending if not task.done()}
 
 

@@ -7,23 +7,21 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import ParamSpec, TypeVar
+from itertools import chain
 
-from rfselect.arrays import pack, unpack
+from rfselect.arrays import Arrays
 from rfselect.errors import Cancelled, InputError, Notice
 from rfselect.parts import PART_SECONDS, Control, Plan, Stage
 from rfselect.result import Result
-from rfselect_store import leases
+from rfselect_store import leases, results
 from rfselect_store.broker import Doorbell
-from rfselect_store.database import connect
+from rfselect_store.compression import compress_arrays, decompress_arrays
+from rfselect_store.database import Answer, Arguments, connect
 from rfselect_store.errors import Unavailable
 from rfselect_store.leases import Claim, Holder, LeaseLost
 from rfselect_store.models import ADVANCE, OPEN, Job
 from rfselect_store.planning import plan_stored
 from rfselect_store.settings import Settings
-
-Arguments = ParamSpec("Arguments")
-Answer = TypeVar("Answer")
 
 _HEARTBEAT_SECONDS = 0.4
 """Also how soon a slot learns that its job was cancelled."""
@@ -96,24 +94,25 @@ class Slot:
         return None
 
     def _run(self, claim: Claim, on_progress: Callable[[float], None], turn_ends: float) -> Claim | None:
-        """Compute one part and store it. Returns the next claim, if this slot was handed one."""
-        job, packed_state = self._read(leases.inputs, claim)
+        """Compute one part and store it. Returns the next claim, if this slot was handed one.
+
+        A part that is the only unfinished one of its stage is not stored, but combined with the rest at once.
+        """
+        job, stage = self._read(leases.inputs, claim)
         control = Control(self._settings.threads, on_progress, job.started_at or datetime.now(UTC))
         plan = self._plan(job)
-        state = unpack(packed_state) if packed_state else {}
         step: Stage | Result
-        if claim.position == OPEN:
+        if stage is None:
             step = plan.first_stage()
-        elif claim.position == ADVANCE:
-            part_ids = self._read(leases.finished_parts, claim)
-            outputs = (unpack(self._read(leases.output, part_id)) for part_id in part_ids)
-            step = plan.advance(state, outputs, control)
         else:
-            output = pack(plan.run_part(state, claim.position, control))
-            return self._write(leases.finish_part, claim, output, self._holder)
+            state = decompress_arrays(stage.state)
+            output = None if claim.position == ADVANCE else plan.run_part(state, claim.position, control)
+            if output is not None and stage.unfinished_parts > 1:
+                return self._write(leases.finish_part, claim, compress_arrays(output), self._holder)
+            step = plan.advance(state, self._outputs(claim, output), control.span(1, 1))
 
         if isinstance(step, Result):
-            self._write(leases.succeed, claim, *leases.stored_form(step))
+            self._write(leases.succeed, claim, *results.stored_form(step))
             log.info("Job ended", extra={"job_id": job.id, "status": "succeeded"})
             return None
         keeps_turn = claim.position == OPEN or time.monotonic() < turn_ends
@@ -121,6 +120,17 @@ class Slot:
         if step.parts > 1:
             self._doorbell.ring()
         return following
+
+    def _outputs(self, claim: Claim, own: Arrays | None) -> Iterator[Arrays]:
+        """The stage's stored outputs, with that of the claimed part in its place."""
+
+        def stored(part_ids: list[str]) -> Iterator[Arrays]:
+            return (decompress_arrays(self._read(leases.output, part_id)) for part_id in part_ids)
+
+        part_ids = self._read(leases.finished_parts, claim)
+        if own is None:
+            return stored(part_ids)
+        return chain(stored(part_ids[: claim.position]), [own], stored(part_ids[claim.position :]))
 
     def _plan(self, job: Job) -> Plan:
         if job.id not in self._plans:

@@ -38,7 +38,7 @@ def running_worker(settings: Settings, worker_id: str) -> Iterator[None]:
 def _supervise(stop: threading.Event, settings: Settings, worker_id: str) -> None:
     pool, sweeper = Pool(settings, worker_id), Sweeper(settings, worker_id)
     in_contact = True
-    while not stop.wait(min(0.5, settings.lease_seconds / 8)):
+    while not stop.wait(min(1, settings.lease_seconds / 8)):
         try:
             if pool.needs_restart():
                 log.warning("A Celery process died. Starting the slots again")

@@ -1,14 +1,14 @@
 // The project's jobs, newest first.
 
-import { call } from "./api.js";
+import { call, openApi } from "./api.js";
 import { action, alertBox, button, field, fill, h, menu, moment, table, words } from "./dom.js";
 import { methodOf, outcomeOf } from "./job.js";
 
-const STATUSES = ["queued", "running", "succeeded", "failed", "cancelled"];
 const HEADINGS = ["Job", "Data", "Method", "Reference", "Submitted", "Status"];
 
 export async function jobsView(_, signal) {
-  const [status, reference] = [menu([["", "Any"], ...STATUSES.map((name) => [name, words(name)])]), h("input", { type: "search" })];
+  const statuses = (await openApi()).components.schemas.Job.properties.status.enum;
+  const [status, reference] = [menu([["", "Any"], ...statuses.map((name) => [name, words(name)])]), h("input", { type: "search" })];
   const [list, box, names] = [h("div"), alertBox(), new Map()];
 
   function dataName(id) {

@@ -2,21 +2,11 @@
 
 import { field, h, menu, words } from "./dom.js";
 
-const METHODS = [
-  ["calibrated", "Calibrated (recommended)"],
-  ["vita", "Vita"],
-  ["boruta", "Boruta"],
-  ["altmann", "Altmann's test"],
-  ["backward_elimination", "Backward elimination"],
-  ["breiman_cutler", "Breiman and Cutler's test"],
-  ["ranking", "Ranking only"],
-];
 const KINDS = [
   ["selection", "Select variables"],
   ["stability", "Select, and check stability"],
   ["tuning", "Tune the forest's settings"],
 ];
-const WITHOUT_LEVEL = ["backward_elimination", "ranking"];
 
 const number = (limits) => h("input", { type: "number", step: "any", min: 0, placeholder: "Default", ...limits });
 const lines = () => h("textarea", { rows: 2, placeholder: "One on each line" });
@@ -37,10 +27,19 @@ function parsed(text) {
   throw new Error("“More fields” must be one JSON object, in curly brackets.");
 }
 
+/** Each method's name and options, from the API's own description. The first is the default. */
+function methodsIn(schemas) {
+  const { oneOf } = schemas.SelectionJob.properties.method.anyOf.find((choice) => choice.oneOf);
+  const options = oneOf.map(({ $ref }) => schemas[$ref.split("/").pop()].properties);
+  return new Map(options.map((own) => [own.name.const, own]));
+}
+
 /** The element, and a function that gives the job's fields. */
 export function settings(columns, schemas) {
   const importances = schemas.Importance.properties.name.enum.map((name) => [name, words(name)]);
-  const [method, alpha] = [menu(METHODS), number({ max: 1 })];
+  const methods = methodsIn(schemas);
+  const method = menu([...methods.keys()].map((name, at) => [name, words(name) + (at ? "" : " (recommended)")]));
+  const alpha = number({ max: 1 });
   // Each entry is the field's place in the job, its label, its control and its hint.
   const entries = [
     ["kind", "Job", menu(KINDS), "Stability and tuning take longer."],
@@ -60,7 +59,7 @@ export function settings(columns, schemas) {
     ["include", "Annotations to use as variables", lines()],
   ];
   const more = h("textarea", { rows: 2, placeholder: '{"forest": {"balance": true}}' });
-  method.addEventListener("change", () => (alpha.disabled = WITHOUT_LEVEL.includes(method.value)));
+  method.addEventListener("change", () => (alpha.disabled = !methods.get(method.value).alpha));
 
   function read() {
     const job = { method: {}, forest: {} };

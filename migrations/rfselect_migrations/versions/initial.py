@@ -176,3 +176,8 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="fk_stages_job_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("job_id", name="pk_stages"),
     )
+    if op.get_context().dialect.name == "postgresql":
+        # These arrive compressed, and Postgres's own attempt costs about 40 ms a megabyte.
+        compressed = {"chunks": "content", "results": "content", "stages": "state", "parts": "output"}
+        for table, column in compressed.items():
+            op.execute(f"ALTER TABLE {table} ALTER COLUMN {column} SET STORAGE EXTERNAL")

@@ -1,0 +1,24 @@
+"""/v1/example.csv"""
+
+from functools import cache
+
+from fastapi import Response
+
+from rfselect_api.context import keyed_router
+from rfselect_api.downloads import csv_attachment, csv_bytes, file_route
+from rfselect_api.helpers import in_helper
+
+router = keyed_router("datasets")
+
+
+@router.get("/v1/example.csv", **file_route("text/csv"))
+async def download_example() -> Response:
+    """Simulated data to try. The outcome is `class`, and the true variables are blocks 1 to 3."""
+    return csv_attachment("example.csv", await in_helper(_example))
+
+
+@cache
+def _example() -> bytes:
+    from rfselect.studies.library import simulate
+
+    return csv_bytes(simulate(variables=1000).table())
