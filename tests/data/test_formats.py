@@ -67,6 +67,29 @@ def test_bam_paths_match_a_sheet_by_sample_name(read):
     assert (reading.dataset.sample_ids[0], cells(reading, "class")) == ("/run/a.bam", ["well", "ill"])
 
 
+@pytest.mark.parametrize(
+    "line", ["G1,1O,60", "G1,10", "G1,x,y", "G1", "G1,,", "G1 10 60", "A1BG,10,6O", "A1BG,NA,n.d."]
+)
+def test_a_damaged_first_gene_is_neither_a_header_nor_a_title(refusal, line):
+    content = examples.HTSEQ.replace("G1\t10\t60", examples.tabbed(line))
+    message = refusal("no_header", content)
+    assert "Line 1" in message
+    assert "damaged" in message
+
+
+def test_the_first_gene_of_one_sample_may_be_damaged_too(refusal):
+    refusal("no_header", examples.tabbed("A1BG,1O\nA2M,30\nNAT1,5\n__no_feature,500\n"))
+
+
+@pytest.mark.parametrize(
+    ("header", "options"),
+    [("gene,a,7", {}), (",a,7", {}), ("a,7", {"header_line": 1}), ("G0,a,7", {"header_line": 1})],
+)
+def test_htseq_counts_may_have_a_header(read, header, options):
+    dataset = read(examples.tabbed(header + "\n") + examples.HTSEQ, **options).dataset
+    assert (dataset.sample_ids, dataset.names) == (["a", "7"], ["G1", "G2"])
+
+
 def test_stars_strands_are_not_samples(refusal):
     refusal("single_sample", "N_unmapped\t5\t5\t5\nN_noFeature\t9\t90\t8\nG1\t10\t0\t10\n")
 

@@ -72,6 +72,19 @@ def test_a_refusal_takes_little_memory_and_leaves_no_file(refusal, line, limits,
     assert not list(tmp_path.iterdir())
 
 
+def test_a_packed_table_is_refused_before_its_end_is_reached(refusal):
+    packed = gzip.compress(b"id," + b"x," * 499 + b"y\n" + (b"1," * 500 + b"1\n") * 30_000, 1)
+    cut_short = packed[: len(packed) // 2]
+    refusal("damaged_file", cut_short)
+    assert "RFSELECT_MAX_CELLS" in refusal("limit_exceeded", cut_short, limits={"max_cells": 2_000_000})
+
+
+def test_a_packed_table_just_within_the_limit_is_read_whole(read):
+    content = ("id,x\n" + "".join(f"s{row:0200},{row}.5\n" for row in range(20_000))).encode()
+    packed = read(gzip.compress(content, 1), limits={"max_cells": 40_000})
+    assert packed.dataset.sha256 == read(content).dataset.sha256
+
+
 def test_limits_are_generous_and_follow_the_environment(monkeypatch):
     assert Limits().max_cells >= 500_000_000
     assert Limits().max_variables >= 1_000_000

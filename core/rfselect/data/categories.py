@@ -1,19 +1,20 @@
 """Telling categories from numbers with stray text, and coding them."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
-from rfselect.data.cells import Lexicon, is_number, is_text, text_places
+from rfselect.data.cells import Lexicon, is_filled, is_number, is_text
 from rfselect.data.context import Context, quoted
 from rfselect.data.dataset import Column, Floats
-from rfselect.data.names import check_texts
-from rfselect.errors import InputError
+from rfselect.data.names import LABEL_NAME, check_texts, is_id_name
+from rfselect.errors import InputError, listing
 
 _FEW_LEVELS = 10
-_MOST_WARNINGS = 10
 STRAY = re.compile(
     r"[<>≤≥].*|#.*[!?]|#NV|[-\u2013\u2014?.*/]+|n\.? ?[dqa]\.?|[bu]?l?lo[dq]|b[dq]l"
     r"|missing|undetermined|filtered",
@@ -23,25 +24,43 @@ STRAY = re.compile(
 _DRESSED_NUMBER = re.compile(r"[<>≤≥~$€£(']?[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?(?:\s?[%*)€]|\s[^\d\s]{1,8})?")
 
 
-def from_lexicon(cells: Floats, lexicon: Lexicon) -> Column:
-    """A column of texts and missing values."""
-    places = np.where(is_text(cells), text_places(cells), -1).tolist()
-    return _coded([lexicon.texts[place] if place >= 0 else None for place in places])
-
-
 def as_written(cells: Floats, written: Sequence[str]) -> Column:
-    """A column in which numbers are labels too."""
-    present = (is_text(cells) | ~np.isnan(cells)).tolist()
-    return _coded([text.strip() if known else None for text, known in zip(written, present, strict=True)])
-
-
-def _coded(cells: Sequence[str | None]) -> Column:
+    """A column of categories, in which numbers are labels too."""
+    present = is_filled(cells)
+    texts = list(compress(written, present.tolist()))
     # An accent may be one character or two, and that must not make two levels.
-    label_of = {cell: unicodedata.normalize("NFC", cell) for cell in set(cells) if cell is not None}
+    label_of = {text: unicodedata.normalize("NFC", text.strip()) for text in set(texts)}
     levels = sorted(set(label_of.values()))
     code_of = {level: code for code, level in enumerate(levels)}
-    codes = [np.nan if cell is None else code_of[label_of[cell]] for cell in cells]
-    return Column(np.array(codes, dtype=np.float64), levels or None)
+    codes = np.full(len(cells), np.nan)
+    codes[present] = [code_of[label_of[text]] for text in texts]
+    return Column(codes, levels or None)
+
+
+def number_column(name: str, numbers: Floats, written: Sequence[str], context: Context) -> Column:
+    """A column without text. It holds labels if its name says so and the numbers would merge two of them."""
+    twins = _twins(numbers, written)
+    if not twins or not (LABEL_NAME.fullmatch(name) or is_id_name(name)):
+        return Column(numbers, twins=twins)
+    context.notes.warn(
+        "numbers_as_labels",
+        f"{quoted(name)} holds {listing(twins)}, which are kept apart as labels. If they mean the same, "
+        "spell them alike.",
+    )
+    return as_written(numbers, written)
+
+
+def _twins(numbers: Floats, written: Sequence[str]) -> list[str] | None:
+    """Two spellings of one number. Programs write 1 as 1.0 and round to -0.00, so those do not count."""
+    number_of = dict(zip(written, numbers.tolist(), strict=True))
+    if len(set(number_of.values())) == len(number_of):
+        return None
+    first_of: dict[float, str] = {}
+    for cell, number in sorted(number_of.items()):
+        text = cell.strip().removesuffix(".0").removesuffix(",0").removeprefix("" if number else "-")
+        if math.isfinite(number) and first_of.setdefault(number, text) != text:
+            return [first_of[number], text]
+    return None
 
 
 def metadata_column(name: str, cells: Sequence[str], context: Context) -> Column:
@@ -50,7 +69,7 @@ def metadata_column(name: str, cells: Sequence[str], context: Context) -> Column
     values = lexicon.row(list(cells))
     if name not in context.options.text_columns:
         if not is_text(values).any():
-            return Column(values + 0.0)
+            return number_column(name, values + 0.0, cells, context)
         if (stray := stray_cell(values, lexicon)) is not None:
             warn_of_stray_text(name, cells[stray], context)
     column = as_written(values, cells)
@@ -87,9 +106,8 @@ def stray_text_error(place: str, name: str, text: str) -> InputError:
 
 
 def warn_of_stray_text(name: str, text: str, context: Context) -> None:
-    if sum(warning.code == "stray_text" for warning in context.notes.warnings) < _MOST_WARNINGS:
-        context.notes.warn(
-            "stray_text",
-            f"The annotation {quoted(name)} is read as categories because {quoted(text)} stands among its "
-            "numbers. If that means a missing value, add it to the option missing.",
-        )
+    context.notes.warn(
+        "stray_text",
+        f"The annotation {quoted(name)} is read as categories because {quoted(text)} stands among its "
+        "numbers. If that means a missing value, add it to the option missing.",
+    )

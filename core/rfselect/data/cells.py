@@ -49,6 +49,10 @@ def is_text(cells: Floats) -> Flags:
     return cells.view(np.int64) > _NAN_BITS
 
 
+def is_filled(cells: Floats) -> Flags:
+    return is_text(cells) | ~np.isnan(cells)
+
+
 def text_places(cells: Floats) -> Ints:
     """The place in the lexicon of each text cell."""
     return cells.view(np.int64) - (_NAN_BITS + 1)
@@ -120,6 +124,11 @@ class Lexicon(dict[str, float]):
         """The text that a cell stands for, or nothing if it is a number or missing."""
         bits: int = struct.unpack("q", struct.pack("d", cell))[0]
         return self.texts[bits - _NAN_BITS - 1] if bits > _NAN_BITS else ""
+
+    def texts_of(self, cells: Floats) -> list[str]:
+        """`text` for many cells."""
+        places = np.where(is_text(cells), text_places(cells), -1).tolist()
+        return [self.texts[place] if place >= 0 else "" for place in places]
 
     def texts_among(self, cells: Floats) -> list[str]:
         return [self.texts[place] for place in set(text_places(cells[is_text(cells)]).tolist())]

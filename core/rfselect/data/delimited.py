@@ -34,6 +34,20 @@ class DelimitedText(Source):
     def records(self, first: int = 1, cells_needed: int = -1) -> Iterator[Record]:
         return (Record(line, self._split(line, text, cells_needed)) for line, text in self._joined(first))
 
+    def records_at(self, lines: set[int], columns: list[int], width: int) -> Iterator[Record]:
+        # Labels stand at either end, and most of the time would go into splitting the matrix between them.
+        n_left = max((column + 1 for column in columns if 2 * column < width), default=0)
+        n_right = max((width - column for column in columns if 2 * column >= width), default=0)
+        delimiter = None if self._delimiter == " " else self._delimiter
+        for line, text in self._joined(min(lines, default=0)):
+            if line in lines:
+                right = text.rsplit(delimiter, n_right)[1:]
+                if right and (self.has_uneven_rows or '"' in "".join(right)):
+                    yield Record(line, self._split(line, text))
+                else:
+                    left = self._split(line, text, n_left)[:n_left]
+                    yield Record(line, left + [""] * (width - n_right - len(left)) * bool(right) + right)
+
     def decimal(self, first: int) -> Decimal | None:
         body = [record for record in self.head if record.line >= first]
         decimal = settle_decimal(body, self._delimiter_name, self.context.options.decimal)

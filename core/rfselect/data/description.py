@@ -16,6 +16,7 @@ Role = Literal["variable", "annotation"]
 
 _NAMES_SHOWN = 50
 LEVELS_SHOWN = 20
+_WARNINGS_OF_A_KIND = 10
 
 
 class _Documented(BaseModel):
@@ -74,7 +75,8 @@ class Provenance(_Documented):
             self.dropped.append(Dropped.of(names, what=what, reason=reason))
 
     def warn(self, code: str, detail: str) -> None:
-        self.warnings.append(Notice(code=code, detail=detail))
+        if sum(notice.code == code for notice in self.warnings) < _WARNINGS_OF_A_KIND:
+            self.warnings.append(Notice(code=code, detail=detail))
 
 
 class Description(Provenance):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rfselect.data.categories import as_written, stray_cell
+from rfselect.data.categories import as_written, number_column, stray_cell
 from rfselect.data.cells import Lexicon, is_text
 from rfselect.data.context import Context
 from rfselect.data.dataset import Column, Dataset
@@ -33,7 +33,7 @@ class Table:
         if _is_pandas(values, "Series") and self.index is not None:
             values = _aligned(values, self.index, role)
         name = role
-        while name in self.dataset.positions or name in self.dataset.annotations:
+        while name in self.dataset.names or name in self.dataset.annotations:
             name += "_"
         column = _column(values, role, are_labels)
         if len(column.values) != self.dataset.n_samples:
@@ -52,9 +52,9 @@ def as_table(data: Any) -> Table:
         return _from_frame(data)
     try:
         dense = data.toarray() if hasattr(data, "toarray") else data
-        values = np.ma.filled(
-            np.asanyarray(dense).astype(np.float64, casting=_casting(dense), copy=False), np.nan
-        )
+        array = np.asanyarray(dense)
+        casting: Any = "safe" if array.dtype.kind == "c" else "unsafe"
+        values = np.ma.filled(array.astype(np.float64, casting=casting, copy=False), np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(f"X must hold real numbers, or be a data frame: {error}", "not_numeric") from error
     if values.ndim != 2:
@@ -62,10 +62,6 @@ def as_table(data: Any) -> Table:
             f"X must be a table of samples by variables, but its shape is {values.shape}.", "not_a_table"
         )
     return Table(Dataset([f"x{index}" for index in range(values.shape[1])], np.asarray(values)))
-
-
-def _casting(values: Any) -> Any:
-    return "safe" if np.iscomplexobj(values) else "unsafe"
 
 
 def _is_pandas(value: Any, kind: str) -> bool:
@@ -77,7 +73,7 @@ def _from_frame(frame: Any) -> Table:
     if repeats := repeated(names):
         raise InputError(f"Column names must differ, but {listing(repeats)} is repeated.", "duplicate_names")
     numeric = np.array([dtype.kind in _NUMERIC_KINDS for dtype in frame.dtypes.tolist()], bool)
-    levels, ordered = {}, {}
+    levels, twins, ordered = {}, {}, {}
     if numeric.all():
         values = frame.to_numpy(np.float64, na_value=np.nan)
     else:
@@ -89,10 +85,12 @@ def _from_frame(frame: Any) -> Table:
         values[:, position] = column.values
         if column.levels is not None:
             levels[name] = column.levels
+        if column.twins:
+            twins[name] = column.twins
         if getattr(series.dtype, "ordered", False):
             ordered[name] = [as_label(level) for level in series.dtype.categories]
     ids = None if _is_pandas(frame.index, "RangeIndex") else [str(label) for label in frame.index]
-    return Table(Dataset(names, values, levels, sample_ids=ids), frame.index, ordered)
+    return Table(Dataset(names, values, levels, sample_ids=ids, twins=twins), frame.index, ordered)
 
 
 def _aligned(series: Any, index: Any, role: str) -> Any:
@@ -132,10 +130,11 @@ def _column(values: Any, name: str, are_labels: bool = False) -> Column:
     if any(isinstance(cell, np.ndarray | list | tuple | dict | set) for cell in cells):
         raise InputError(f"{name!r} must hold one number or label in each cell.", "not_a_column")
     written = ["" if _is_missing(cell) else as_label(cell) for cell in cells]
-    lexicon = Lexicon(Context(ReadOptions(), Limits()))
+    context = Context(ReadOptions(), Limits())
+    lexicon = Lexicon(context)
     read = lexicon.row(written)
     if not are_labels and not is_text(read).any():
-        return Column(read)
+        return number_column(name, read, written, context)
     if not are_labels and (stray := stray_cell(read, lexicon)) is not None:
         raise InputError(
             f"{name!r} holds numbers but also {written[stray]!r}. Replace that with a number or NaN, or make "

@@ -1,13 +1,14 @@
 """A table's cells as the file lays them out, before rows and columns have a meaning."""
 
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
-from rfselect.data.cells import Lexicon, is_text, text_places
+from rfselect.data.cells import Lexicon, is_text
 from rfselect.data.context import Context
 from rfselect.data.dataset import Flags, Floats, Ints
 from rfselect.data.header import Header
@@ -39,7 +40,7 @@ class Grid:
         rows = np.arange(len(self.cells)) if rows is None else rows
         cells = self.cells[rows, column]
         if is_text(cells).all():
-            return [self.lexicon.texts[place] for place in text_places(cells).tolist()]
+            return self.lexicon.texts_of(cells)
         return [row[0] for row in self.spell(rows, np.array([column]))]
 
     def text(self, row: int, column: int) -> str:
@@ -57,14 +58,21 @@ def check_size(rows: int, columns: int, context: Context) -> None:
         limits.check("max_variables", columns - limits.max_annotations, "variables")
 
 
+def check_extent(source: Source, header: Header) -> None:
+    """Refuse a table that is too large by the count of its lines, before any of them is parsed."""
+    context, rows = source.context, source.n_lines - header.line - 1
+    check_size(rows, header.width, context)
+    beyond_annotations = rows - context.limits.max_annotations
+    if beyond_annotations > context.limits.max_samples and not context.options.long:
+        context.limits.check(
+            "max_variables", beyond_annotations, "rows, whether they are variables or samples"
+        )
+
+
 def read_grid(source: Source, header: Header, last: int | None = None) -> Grid:
     """The rows below `header`, up to line `last`."""
     context, first, width = source.context, header.line + 1, header.width
-    check_size(source.n_lines - first, width, context)
-    limits = context.limits
-    beyond_annotations = source.n_lines - first - limits.max_annotations
-    if beyond_annotations > limits.max_samples and not context.options.long:
-        limits.check("max_variables", beyond_annotations, "rows, whether they are variables or samples")
+    check_extent(source, header)
     lexicon = Lexicon(context, source.decimal(first))
     names = _aligned(header, source)
     cells, lines = np.empty((source.n_lines - header.line, width)), array("q")
@@ -78,15 +86,12 @@ def read_grid(source: Source, header: Header, last: int | None = None) -> Grid:
     line_of_row = np.array(lines)
 
     def spell(rows: Ints, columns: Ints) -> list[list[str]]:
-        wanted: dict[int, list[str]] = {line: [] for line in line_of_row[rows].tolist()}
-        positions: Sequence[int] = columns.tolist()
-        final = max(wanted, default=0)
-        for line, row in source.records(min(wanted, default=0), max(positions, default=0) + 1):
-            if line > final:
-                break
-            if line in wanted:
-                wanted[line] = [row[at].strip() if at < len(row) else "" for at in positions]
-        return [wanted[line] for line in line_of_row[rows].tolist()]
+        wanted, positions = line_of_row[rows].tolist(), columns.tolist()
+        written = {
+            line: [row[at].strip() if at < len(row) else "" for at in positions]
+            for line, row in islice(source.records_at(set(wanted), positions, width), len(set(wanted)))
+        }
+        return [written[line] for line in wanted]
 
     return Grid(names, cells[: len(lines)], lexicon, spell, line_of_row, source.unit)
 

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from rfselect.data.cells import is_filled
 from rfselect.data.context import Context, quoted
 from rfselect.data.dataset import Ints
 from rfselect.data.grid import Grid
@@ -18,7 +19,7 @@ _UNIT = re.compile(
 
 def occupied(grid: Grid, context: Context) -> tuple[Ints, Ints]:
     """The rows and the columns that are not empty, without a row of units below the header."""
-    filled = grid.has_text | ~np.isnan(grid.cells)
+    filled = is_filled(grid.cells)
     in_use = filled.any(axis=0) | np.fromiter(map(bool, grid.header), np.bool_, len(grid.header))
     context.notes.drop("columns", [f"column {column + 1}" for column in np.flatnonzero(~in_use)], "empty")
     columns = np.flatnonzero(in_use)
@@ -64,7 +65,7 @@ def without_footer(grid: Grid, rows: Ints, columns: Ints, context: Context) -> I
 
 def without_commented(grid: Grid, rows: Ints, columns: Ints, context: Context) -> Ints:
     """Leave out the few samples whose line someone has turned into a comment."""
-    firsts = [grid.text(row, columns[0]) for row in rows.tolist()]
+    firsts = grid.lexicon.texts_of(grid.cells[rows, columns[0]])
     is_comment = np.array([text.startswith("#") and not text.endswith(("!", "?")) for text in firsts])
     if not 0 < 2 * is_comment.sum() < len(rows):
         return rows

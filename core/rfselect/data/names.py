@@ -4,9 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
 from rfselect.data.context import Context, quoted
+from rfselect.data.dataset import Flags
 from rfselect.errors import InputError, listing
 
+_OUTER_NAMES = 200
 _PERSON = "patient|subject|participant|proband|individual|donor|animal|mouse"
 _UNIT = rf"({_PERSON}|case|record|row|run|study|lab|person|tube)"
 _ID = r"[ _.-]*(ids?|identifier|names?|no\.?|nr\.?|number|code|barcode|#)"
@@ -27,6 +31,11 @@ OUTCOME_NAME = re.compile(
     r"y|(class|label|group|outcome|response|diagnosis|condition|phenotype|status|disease|treatment)(e?s)?",
     re.IGNORECASE,
 )
+LABEL_NAME = re.compile(
+    rf"(class|label|group|batch|plate|site|cent(er|re)|cohort|run|family|cage|litter|{_PERSON})({_ID})?",
+    re.IGNORECASE,
+)
+"""A column in which a number is a label, never an amount."""
 _MONTH = "(?:jan|feb|mar|mär|mrz|apr|may|mai|jun|jul|aug|sep|sept|oct|okt|nov|dec|dez)"
 _DATE = re.compile(
     rf"^(?:\d\d?(?:-|\. ?){_MONTH}(?:-\d+)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{{4}})$",
@@ -36,7 +45,28 @@ _DATE = re.compile(
 
 def names_rows(corner: str) -> bool:
     """Whether a header cell says that the column below it holds names or ids."""
-    return len(corner) < 100 and any(kind.fullmatch(corner) for kind in (SAMPLE_ID, OTHER_ID, VARIABLE_ID))
+    return is_id_name(corner) or (len(corner) < 100 and bool(VARIABLE_ID.fullmatch(corner)))
+
+
+def is_id_name(name: str) -> bool:
+    return len(name) < 100 and bool(SAMPLE_ID.fullmatch(name) or OTHER_ID.fullmatch(name))
+
+
+def likely_id_names(names: list[str]) -> set[str]:
+    """Matching a million names takes seconds, and a numeric id stands at either end or is named plainly."""
+    suspects = [*names[:_OUTER_NAMES], *names[-_OUTER_NAMES:], *(n for n in names if n[-2:] in ("id", "ID"))]
+    return set(filter(is_id_name, suspects))
+
+
+def likely_label_names(names: list[str]) -> set[str]:
+    suspects = [*names[:_OUTER_NAMES], *names[-_OUTER_NAMES:], *filter(str.isalpha, names)]
+    return set(filter(LABEL_NAME.fullmatch, suspects))
+
+
+def among(names: list[str], wanted: set[str]) -> Flags:
+    if not wanted:
+        return np.zeros(len(names), np.bool_)
+    return np.fromiter(map(wanted.__contains__, names), np.bool_, len(names))
 
 
 def repeated(names: Sequence[str]) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import JsonValue
 
+from rfselect.data.assembly import assemble
 from rfselect.data.context import Context
 from rfselect.data.dataset import Dataset
 from rfselect.data.describing import describe
@@ -15,9 +16,8 @@ from rfselect.data.description import Description, Provenance
 from rfselect.data.formats.counts import COUNT_FORMATS
 from rfselect.data.normalize import counts_per_million
 from rfselect.data.options import DEFAULT_OPTIONS, Limits, ReadOptions
-from rfselect.data.recognition import read_sheet, read_table
+from rfselect.data.recognition import check_start, read_sheet, read_table
 from rfselect.data.sample_sheet import Sheet, join
-from rfselect.data.table import assemble
 from rfselect.data.unpacking import open_unpacked
 from rfselect.errors import InputError
 
@@ -43,7 +43,8 @@ def read_dataset(
     sheet_context = _sheet_context(context)
     with ExitStack() as files, np.errstate(invalid="ignore", over="ignore"):
         sheet = _read_sheet(Path(samples), sheet_context, files) if samples else None
-        table, labels = read_table(files.enter_context(open_unpacked(Path(path), context)), context, sheet)
+        file = files.enter_context(open_unpacked(Path(path), context, check_start))
+        table, labels = read_table(file, context, sheet)
         dataset = assemble(table, context)
         if not dataset.n_variables:
             raise InputError("The table has no variables beside its ids and annotations.", "no_table")
@@ -99,7 +100,7 @@ def _blaming_the_sheet() -> Iterator[None]:
 
 def _read_sheet(path: Path, context: Context, files: ExitStack) -> Sheet:
     with _blaming_the_sheet():
-        return read_sheet(files.enter_context(open_unpacked(path, context)), context)
+        return read_sheet(files.enter_context(open_unpacked(path, context, check_start)), context)
 
 
 def _joined(dataset: Dataset, sheet: Sheet, context: Context, sheet_context: Context) -> Dataset:

@@ -13,7 +13,7 @@ from rfselect.data.formats.json_body import read_json
 from rfselect.data.formats.long import read_long
 from rfselect.data.formats.parquet import read_parquet
 from rfselect.data.formats.workbook import Worksheet
-from rfselect.data.grid import Grid, read_grid
+from rfselect.data.grid import Grid, check_extent, read_grid
 from rfselect.data.header import Header, find_header
 from rfselect.data.layout import lay_out
 from rfselect.data.sample_sheet import Sheet
@@ -59,6 +59,19 @@ def read_sheet(file: IO[bytes], context: Context) -> Sheet:
     return TableSheet(read_grid(source, find_header(source)), context)
 
 
+def check_start(start: IO[bytes], context: Context) -> None:
+    """Refuse a text table whose first part is too large already."""
+    if _JSON.match(first_bytes(start)):
+        return
+    context = Context(context.options, context.limits)
+    try:
+        source = DelimitedText(TextFile(start, context), context)
+        header = find_header(source)
+    except InputError:
+        return  # Another format, or a fault that is reported when the file is read.
+    check_extent(source, header)
+
+
 def _open_source(file: IO[bytes], context: Context) -> Source:
     start = first_bytes(file)
     if start.startswith(ZIP):
@@ -75,15 +88,36 @@ def _from_source(source: Source, context: Context, sheet: Sheet | None) -> Table
     if gct.is_gct(source):
         return gct.read_gct(source, context)
     header = find_header(source)
-    if not header.is_data:
-        return _from_grid(read_grid(source, header), context, sheet)
-    grid = read_grid(source, Header(header.line - 1, ["", *map(str, range(1, header.width))], header.width))
-    if tool := counts.counting_tool(grid):
-        del context.notes.dialect["header_line"]
-        return counts.read_counts(grid, tool, False, context)
-    raise InputError(
-        f"{source.unit.capitalize()} {header.line}, which begins {quoted(header.names[0])}, looks like data "
-        f"and not like column names. Add a header or, if this is it, set header_line to {header.line}.",
+    if header.is_data:
+        return _without_header(source, header, context)
+    grid = read_grid(source, header)
+    if not context.options.header_line and counts.has_gene_for_header(header.names, grid):
+        raise _damaged_first_gene(source, header.line)
+    return _from_grid(grid, context, sheet)
+
+
+def _without_header(source: Source, first: Header, context: Context) -> Table:
+    """Only the tools that count reads may leave the header out."""
+    grid = read_grid(source, Header(first.line - 1, ["", *map(str, range(1, first.width))], first.width))
+    if not (tool := counts.counting_tool(grid)):
+        raise InputError(
+            f"{source.unit.capitalize()} {first.line}, which begins {quoted(first.names[0])}, looks like "
+            "data and not like column names. Add a header or, if this is it, set header_line to "
+            f"{first.line}.",
+            "no_header",
+        )
+    for line, cells in source.head:
+        if line < first.line and cells and counts.is_like_first_gene(cells[0], grid):
+            raise _damaged_first_gene(source, line)
+    del context.notes.dialect["header_line"]
+    return counts.read_counts(grid, tool, False, context)
+
+
+def _damaged_first_gene(source: Source, line: int) -> InputError:
+    text = " ".join(next(source.records(line)).cells)
+    return InputError(
+        f"{source.unit.capitalize()} {line}, {quoted(text)}, looks like a gene with a damaged or missing "
+        f"count, and not like column names. Correct it or, if it is the header, set header_line to {line}.",
         "no_header",
     )
 

@@ -37,10 +37,16 @@ class Source(ABC):
     def __init__(self, context: Context) -> None:
         self.context = context
         self.notes_among_rows: list[str] = []
+        self.has_uneven_rows = False
 
     @abstractmethod
     def records(self, first: int = 1, cells_needed: int = -1) -> Iterator[Record]:
         """From line `first` on. Cells after the first `cells_needed` may be left unsplit."""
+
+    def records_at(self, lines: set[int], columns: list[int], width: int) -> Iterator[Record]:
+        """These rows of a table that was parsed before. Cells outside `columns` may be left out or blank."""
+        records = self.records(min(lines, default=0), max(columns, default=0) + 1)
+        return (record for record in records if record.line in lines)
 
     def decimal(self, first: int) -> Decimal | None:
         """The decimal mark of the rows from line `first` on, if it is known."""
@@ -57,6 +63,7 @@ class Source(ABC):
         lines, rows = [], []
         for line, cells in records:
             if len(cells) == width or self._fits(line, cells, header):
+                self.has_uneven_rows |= len(cells) != width
                 lines.append(line)
                 rows.append(lexicon.row(cells[:width] + [""] * (width - len(cells))))
         return Block(lines, np.array(rows).reshape(-1, width))

@@ -7,6 +7,7 @@ from unicodedata import normalize
 
 import numpy as np
 
+from rfselect.data.assembly import assemble
 from rfselect.data.context import Context, position_of, quoted
 from rfselect.data.dataset import Column, Dataset, Ints
 from rfselect.data.description import Names, SampleSheet
@@ -15,7 +16,7 @@ from rfselect.data.layout import find_id_column
 from rfselect.data.margins import occupied
 from rfselect.data.names import repeated
 from rfselect.data.sample_sheet import Sheet
-from rfselect.data.table import Table, assemble, samples_in_columns, samples_in_rows
+from rfselect.data.table import Table, samples_in_columns, samples_in_rows
 from rfselect.errors import InputError, listing
 
 _ALIGNMENT_FILE = re.compile(
@@ -93,7 +94,7 @@ class TableSheet(Sheet):
         table = self._table(key, used)
         if self._is_metadata:
             table.annotations = set(table.names)
-        sheet = assemble(table, self._context)
+        sheet = assemble(table, self._context, is_sheet=True)
         rows = np.searchsorted(used, matches)
         columns = {name: sheet.column(name) for name in [*sheet.names, *sheet.annotations]}
         return (

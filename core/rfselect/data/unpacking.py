@@ -6,7 +6,7 @@ import lzma
 import re
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -31,8 +31,13 @@ def first_bytes(file: IO[bytes]) -> bytes:
 
 
 @contextmanager
-def open_unpacked(path: Path, context: Context) -> Iterator[IO[bytes]]:
-    """The content as a seekable file. What is unpacked has no name on disk, so it cannot be left behind."""
+def open_unpacked(
+    path: Path, context: Context, check_start: Callable[[IO[bytes], Context], None]
+) -> Iterator[IO[bytes]]:
+    """The content as a seekable file. What is unpacked has no name on disk, so it cannot be left behind.
+
+    Whenever much more has been unpacked, `check_start` gets the chance to refuse the file by that part.
+    """
     with ExitStack() as stack:
         try:
             file: IO[bytes] = stack.enter_context(path.open("rb"))
@@ -44,7 +49,12 @@ def open_unpacked(path: Path, context: Context) -> Iterator[IO[bytes]]:
             packed = _packed_stream(file, context)
         if packed:
             file = stack.enter_context(tempfile.TemporaryFile())
-            file.writelines(_limited_blocks(stack.enter_context(packed), context))
+            next_check = context.limits.max_cells  # A cell takes at least a byte.
+            for block in _limited_blocks(stack.enter_context(packed), context):
+                file.write(block)
+                if file.tell() > next_check:
+                    check_start(file, context)
+                    next_check = file.seek(0, 2) * 3 // 2
         yield file
 
 

@@ -76,6 +76,9 @@ def read_outcome(
             f"The outcome {outcome_columns(spec)[0]!r} holds an infinite value.", "infinite_value"
         )
     task = _task(spec, columns[0])
+    few_values = len(np.unique(columns[0].values)) <= _MOST_AMBIGUOUS_VALUES
+    if task == "classification" or (task == "regression" and spec.task is None and few_values):
+        dataset.label_column(outcome_columns(spec)[0], "outcome")
     if spec.classes is not None and task != "classification":
         raise InputError(
             f"classes applies to classification, but the task is {task}.", "contradictory_options"
@@ -162,8 +165,13 @@ def _classes(column: Column, spec: Analysis, warnings: list[Notice]) -> tuple[Fl
                 Notice(code="similar_labels", detail=f"{problem} Only those in classes were used.")
             )
     classes = [label for label in labels if label in wanted]
-    position = {label: index for index, label in enumerate(classes)}
-    return np.array([*(position.get(label, np.nan) for label in labels), np.nan])[codes], classes
+    return recoded(codes, labels, classes), classes
+
+
+def recoded(codes: Ints, labels: list[str], levels: list[str]) -> Floats:
+    """From positions in `labels` to positions in `levels`, with NaN for any other label and for -1."""
+    position = {level: index for index, level in enumerate(levels)}
+    return np.array([*(position.get(label, np.nan) for label in labels), np.nan])[codes]
 
 
 def _numbers(column: Column, name: str, task: Task) -> Floats:

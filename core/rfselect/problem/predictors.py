@@ -8,11 +8,10 @@ import numpy as np
 
 from rfselect.data.dataset import Column, Dataset, Flags, Floats, Ints
 from rfselect.errors import InputError, Notice, listing
-from rfselect.problem.outcome import outcome_columns
+from rfselect.problem.outcome import outcome_columns, recoded
 from rfselect.spec import Analysis
 from rfselect.threads import column_chunks
 
-_CELLS_AT_ONCE = 1 << 22
 _ID_LIKE_SHARE = 0.9
 
 
@@ -67,22 +66,30 @@ class Predictors:
     left_out: dict[str, Ints]
 
 
+def role_columns(spec: Analysis) -> list[str]:
+    """Those of the outcome, the batches and the subjects."""
+    return [*outcome_columns(spec), *(name for name in (spec.strata, spec.groups) if name is not None)]
+
+
 def choose_predictors(dataset: Dataset, spec: Analysis, rows: Ints, warnings: list[Notice]) -> Predictors:
-    roles = {*outcome_columns(spec), spec.strata, spec.groups}
+    roles = set(role_columns(spec))
     _check_names(dataset, spec, roles)
     included = [name for name in dict.fromkeys(spec.include) if name in dataset.annotations]
     names = [*dataset.names, *included]
     added = dict(zip(included, range(dataset.n_variables, len(names)), strict=True))
-    positions = dataset.positions | added if added else dataset.positions
+    no_candidates = dataset.annotations.keys() - added.keys()
 
-    def marked(wanted: Iterable[str | None]) -> Flags:
+    def position(name: str) -> int:
+        return added[name] if name in added else dataset.positions[name]
+
+    def marked(wanted: Iterable[str]) -> Flags:
         flags = np.zeros(len(names), bool)
-        flags[[positions[name] for name in wanted if name in positions]] = True
+        flags[[position(name) for name in wanted if name not in no_candidates]] = True
         return flags
 
-    replaced = {positions[name]: dataset.annotations[name].values for name in included}
+    replaced = {position(name): dataset.annotations[name].values for name in included}
     for name, levels in spec.ordered.items():
-        replaced[positions[name]] = _in_level_order(dataset.column(name), name, levels, rows)
+        replaced[position(name)] = _in_level_order(dataset.column(name), name, levels, rows)
     candidates = Candidates(dataset, names, replaced)
     texts = {*dataset.levels, *(name for name in included if dataset.annotations[name].levels is not None)}
     texts -= {*spec.ordered, *roles}
@@ -115,8 +122,8 @@ def choose_predictors(dataset: Dataset, spec: Analysis, rows: Ints, warnings: li
     if not usable.any():
         why = "; ".join(f"{len(columns):,} {reason}" for reason, columns in left_out.items())
         raise InputError(f"No predictor is left to analyse ({why or 'the data hold none'}).", "no_predictors")
-    labels = {positions[name]: dataset.column(name).levels or [] for name in texts}
-    labels |= {positions[name]: levels for name, levels in spec.ordered.items()}
+    labels = {position(name): dataset.column(name).levels or [] for name in texts}
+    labels |= {position(name): levels for name, levels in spec.ordered.items()}
     categorical = marked(texts | set(spec.categorical))
     many_levels, categories = categorical.copy(), np.flatnonzero(categorical)
     for chunk in column_chunks(len(categories), len(rows)):
@@ -128,21 +135,19 @@ def choose_predictors(dataset: Dataset, spec: Analysis, rows: Ints, warnings: li
     )
 
 
-def _check_names(dataset: Dataset, spec: Analysis, roles: set[str | None]) -> None:
+def _check_names(dataset: Dataset, spec: Analysis, roles: set[str]) -> None:
     for option in ("exclude", "include", "categorical", "ordered"):
+        look_up = dataset.label_column if option in ("categorical", "ordered") else dataset.column
         for name in getattr(spec, option):
-            dataset.column(name, option)
-    loose = set(dataset.annotations) - set(spec.include) - roles
+            look_up(name, option)
+    include, categorical, ordered = set(spec.include), set(spec.categorical), set(spec.ordered)
+    loose = set(dataset.annotations) - include - roles
     conflicts = {
-        "is in both include and exclude": set(spec.include) & set(spec.exclude),
-        "is in both categorical and ordered": set(spec.categorical) & set(spec.ordered),
-        "is the outcome, strata or groups, so it cannot be in include or ordered": {
-            *spec.include,
-            *spec.ordered,
-        }
-        & roles,
-        "is an annotation, so it is no predictor unless it is in include": {*spec.categorical, *spec.ordered}
-        & loose,
+        "is in both include and exclude": include & set(spec.exclude),
+        "is in both categorical and ordered": categorical & ordered,
+        "is the outcome, strata or groups, so it cannot be in include or ordered": roles
+        & (include | ordered),
+        "is an annotation, so it is no predictor unless it is in include": loose & (categorical | ordered),
     }
     for problem, names in conflicts.items():
         if names:
@@ -151,30 +156,30 @@ def _check_names(dataset: Dataset, spec: Analysis, roles: set[str | None]) -> No
 
 def _in_level_order(column: Column, name: str, levels: list[str], rows: Ints) -> Floats:
     codes, labels = column.as_levels()
-    position = {level: float(index) for index, level in enumerate(levels)}
-    unplaced = [labels[code] for code in np.unique(codes[rows]) if code >= 0 and labels[code] not in position]
-    if unplaced or len(position) < len(levels):
+    listed = set(levels)
+    unplaced = [labels[code] for code in np.unique(codes[rows]) if code >= 0 and labels[code] not in listed]
+    if unplaced or len(listed) < len(levels):
         problem = f"lacks {listing(unplaced)}" if unplaced else "repeats a level"
         raise InputError(f"ordered: the list for {name!r} {problem}. Give each level once.", "unknown_level")
-    return np.array([*(position.get(label, np.nan) for label in labels), np.nan])[codes]
+    return recoded(codes, labels, levels)
 
 
 def _ranges(candidates: Candidates, rows: Ints) -> tuple[Floats, Floats, Flags]:
     """Each candidate's least and greatest known value, and whether it has a missing one."""
     matrix = candidates.dataset.values
-    least, greatest, spoiled = np.empty((3, len(candidates.names)))
-    width = max(1, _CELLS_AT_ONCE // len(matrix))
-    pieces = [(start, matrix[:, start : start + width]) for start in range(0, matrix.shape[1], width)]
-    for start, piece in pieces + [(at, values[:, None]) for at, values in candidates.replaced.items()]:
-        values, columns = (
-            piece if len(rows) == len(piece) else piece[rows],
-            slice(start, start + piece.shape[1]),
-        )
-        least[columns] = spoiled[columns] = values.min(axis=0)
-        greatest[columns] = np.fmax.reduce(values, axis=0)
-        if np.isnan(spoiled[columns]).any():
-            least[columns] = np.fmin.reduce(values, axis=0)
-    return least, greatest, np.isnan(spoiled)
+    used: Flags | bool = len(rows) == len(matrix) or np.isin(np.arange(len(matrix)), rows)[:, None]
+
+    def ranges(values: Floats) -> Floats:
+        least = values.min(axis=0, where=used, initial=np.inf)
+        if (incomplete := np.isnan(least)).any():
+            least = np.fmin.reduce(values, axis=0, where=used, initial=np.nan)
+        return np.array([least, np.fmax.reduce(values, axis=0, where=used, initial=np.nan), incomplete])
+
+    found = np.empty((3, len(candidates.names)))
+    found[:, : matrix.shape[1]] = ranges(matrix)
+    for column, values in candidates.replaced.items():
+        found[:, [column]] = ranges(values[:, None])
+    return found[0], found[1], found[2] > 0
 
 
 def _is_id(column: Column, rows: Ints) -> bool:

@@ -10,8 +10,8 @@ from rfselect.data.dataset import Dataset, Floats, Ints
 from rfselect.errors import InputError, LimitError, Notice, listing
 from rfselect.problem.adjustment import less_block_medians
 from rfselect.problem.design import Design, make_design
-from rfselect.problem.outcome import Outcome, check_outcome, outcome_columns, read_outcome
-from rfselect.problem.predictors import Predictors, choose_predictors
+from rfselect.problem.outcome import Outcome, check_outcome, read_outcome
+from rfselect.problem.predictors import Predictors, choose_predictors, role_columns
 from rfselect.result import LeftOut, Usage
 from rfselect.spec import Analysis
 
@@ -74,7 +74,7 @@ class Problem:
 def make_problem(dataset: Dataset, spec: Analysis) -> Problem:
     if dataset.n_samples > MOST_SAMPLES:
         raise LimitError(f"An analysis takes at most {MOST_SAMPLES:,} samples.", "too_many_samples")
-    roles = [*outcome_columns(spec), *(name for name in (spec.strata, spec.groups) if name is not None)]
+    roles = role_columns(spec)
     if len(set(roles)) < len(roles):
         raise InputError("The outcome, strata and groups must be different columns.", "contradictory_options")
     warnings: list[Notice] = []
@@ -92,7 +92,8 @@ def make_problem(dataset: Dataset, spec: Analysis) -> Problem:
     check_outcome(outcome, warnings)
     strata, groups = (_codes(dataset, getattr(spec, option), option, rows) for option in ("strata", "groups"))
     predictors = choose_predictors(dataset, spec, rows, warnings)
-    columns = np.array(sorted(predictors.usable.tolist(), key=predictors.candidates.names.__getitem__))
+    by_name = sorted(predictors.usable.tolist(), key=predictors.candidates.names.__getitem__)
+    columns = np.fromiter(by_name, np.int64, len(by_name))
     places = _places_by_content(outcome.labels, predictors, columns, rows)
     order = np.lexsort([*(codes for codes in (strata, groups) if codes is not None), places])
     if len(copies := _copies(order, places, predictors, columns, rows)):
@@ -145,7 +146,7 @@ def _without_excluded(dataset: Dataset, excluded: list[str]) -> tuple[Ints, dict
 def _codes(dataset: Dataset, name: str | None, option: str, rows: Ints) -> Ints | None:
     if name is None:
         return None
-    codes = dataset.column(name, option).as_levels()[0][rows]
+    codes = dataset.label_column(name, option).as_levels()[0][rows]
     if unknown := [dataset.sample_labels[row] for row in rows[codes < 0]]:
         raise InputError(
             f"{option}: {name!r} is missing in sample {listing(unknown)}. Fill it in, or use "

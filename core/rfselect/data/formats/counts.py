@@ -1,18 +1,23 @@
 """Read counts from featureCounts, HTSeq and STAR."""
 
+import re
+
 import numpy as np
 
-from rfselect.data.cells import text_places
+from rfselect.data.categories import STRAY
+from rfselect.data.cells import MISSING, is_number, text_places
 from rfselect.data.context import Context
 from rfselect.data.dataset import Ints
 from rfselect.data.grid import Grid
 from rfselect.data.layout import variables_in_rows
 from rfselect.data.margins import occupied, without_totals
+from rfselect.data.names import names_rows
 from rfselect.data.table import Table
 from rfselect.errors import InputError
 
 COUNT_FORMATS = ("featurecounts", "htseq", "star")
 _FEATURECOUNTS = {"Chr", "Start", "End", "Strand", "Length"}
+_DIGITS = re.compile(r"\d+")
 _TALLIES = {
     "htseq": {"__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique"},
     "star": {"N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"},
@@ -23,6 +28,20 @@ def counting_tool(grid: Grid) -> str | None:
     if "Geneid" in grid.header and len(_FEATURECOUNTS.intersection(grid.header)) > 2:
         return "featurecounts"
     return next((tool for tool in _TALLIES if len(_tally_rows(grid, tool))), None)
+
+
+def has_gene_for_header(header: list[str], grid: Grid) -> bool:
+    """HTSeq and STAR write no header, so a first line with a damaged count may have passed for one."""
+    first, *others = header
+    if counting_tool(grid) not in _TALLIES or not first or names_rows(first) or is_number(first):
+        return False
+    has_count = any(is_number(name) or name.lower() in MISSING or STRAY.fullmatch(name) for name in others)
+    return has_count or len(grid.header) == 2 or is_like_first_gene(first, grid)
+
+
+def is_like_first_gene(text: str, grid: Grid) -> bool:
+    """Whether `text` begins with the name in the grid's first row, but for its digits."""
+    return _DIGITS.sub("0", text).split()[:1] == [_DIGITS.sub("0", grid.text(0, 0))]
 
 
 def _tally_rows(grid: Grid, tool: str) -> Ints:

@@ -69,8 +69,10 @@ def _sample_fields(source: Source) -> tuple[dict[str, list[str]], int]:
     shared = []
     for key, cells in lines:
         is_characteristic = key.startswith("characteristics")
-        if key == _ACCESSION or (not is_characteristic and len(set(cells)) < 2):
-            shared += [key] * (key != _ACCESSION)
+        if key == _ACCESSION:
+            continue
+        if not is_characteristic and len(set(cells)) < 2:
+            shared.append(key)
             continue
         for sample, cell in enumerate(cells[:count]):
             name, value = key, cell

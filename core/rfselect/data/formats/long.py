@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rfselect.data.categories import metadata_column
-from rfselect.data.cells import is_text
+from rfselect.data.cells import is_filled, is_text
 from rfselect.data.context import Context, position_of, quoted
 from rfselect.data.dataset import Floats, Ints
 from rfselect.data.grid import Grid, check_size
@@ -77,7 +77,7 @@ def _one_per_pair(
     """Each pair that has a value, a row that it comes from, and the value under the rule for repeats."""
     rule = context.options.repeats
     if rule:
-        known = grid.has_text[rows, value] | ~np.isnan(grid.cells[rows, value])
+        known = is_filled(grid.cells[rows, value])
         rows, pairs = rows[known], pairs[known]
     order = np.argsort(pairs, kind="stable")
     rows, pairs = rows[order], pairs[order]
@@ -97,12 +97,11 @@ def _one_per_pair(
     chosen = starts + counts - 1 if rule == "last" else starts.copy()
     if rule in (None, "first", "last") or len(distinct) == len(pairs):
         return distinct, rows[chosen], values[chosen]
-    with np.errstate(invalid="ignore", over="ignore"):
-        if rule == "median":
-            ranked = values[np.lexsort((values, pairs))]
-            combined = (ranked[starts + (counts - 1) // 2] + ranked[starts + counts // 2]) / 2
-        else:
-            combined = np.add.reduceat(values, starts) / (counts if rule == "mean" else 1)
+    if rule == "median":
+        ranked = values[np.lexsort((values, pairs))]
+        combined = (ranked[starts + (counts - 1) // 2] + ranked[starts + counts // 2]) / 2
+    else:
+        combined = np.add.reduceat(values, starts) / (counts if rule == "mean" else 1)
     # A text cannot be averaged: it stands for its pair, and is then reported like any stray text.
     texts = np.flatnonzero(is_text(values))
     spoiled = np.searchsorted(distinct, pairs[texts])
@@ -112,7 +111,7 @@ def _one_per_pair(
 
 def _row_per_sample(grid: Grid, rows: Ints, column: int, sample_of: Ints, count: int) -> tuple[Ints, Ints]:
     """A row that gives each sample's value in `column`, and which of `rows` give another."""
-    known = grid.has_text[rows, column] | ~np.isnan(grid.cells[rows, column])
+    known = is_filled(grid.cells[rows, column])
     own = np.zeros(count, np.int64)
     own[sample_of] = rows
     own[sample_of[known]] = rows[known]
