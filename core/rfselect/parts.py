@@ -41,6 +41,7 @@ class Stage:
     """Parts that can run in any order and on any machine, each knowing only the plan and `state`."""
 
     parts: int
+    """At least one."""
     state: Arrays = field(default_factory=dict)
     progress: tuple[float, float] = (0.0, 1.0)
     """The job's progress when this stage starts, and when its parts report that they are all done."""

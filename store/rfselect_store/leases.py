@@ -142,10 +142,7 @@ def begin_stage(session: Session, claim: Claim, stage: Stage, keeper: Holder | N
     if job.started_at is None:
         job.started_at = now()
     session.add(StageRecord(job_id=job.id, unfinished_parts=stage.parts, state=state))
-    if stage.parts:
-        first = stages.add_parts(session, job, stage.parts, (end - start) / stage.parts)
-    else:
-        first = stages.add_part(session, job, ADVANCE)
+    first = stages.add_parts(session, job, stage.parts, (end - start) / stage.parts)
     return _lease(first, keeper) if keeper else None
 
 

@@ -51,6 +51,7 @@ class Slot:
         self._doorbell = Doorbell(settings)
         self._holder = Holder(worker_id, os.getpid(), settings.lease_seconds, settings.max_job_memory_bytes)
         self._plans: dict[str, Plan] = {}
+        """At most one, by its job's id: a slot has memory for one job."""
 
     def work(self) -> None:
         """Take turns until nothing waits."""
@@ -134,7 +135,7 @@ class Slot:
 
     def _plan(self, job: Job) -> Plan:
         if job.id not in self._plans:
-            self._plans.clear()  # a slot has memory for one job
+            self._plans.clear()
             self._plans[job.id] = _patiently(plan_stored)(self._settings, job.dataset_id, job.spec)
         return self._plans[job.id]
 

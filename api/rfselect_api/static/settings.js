@@ -27,18 +27,18 @@ function parsed(text) {
   throw new Error("“More fields” must be one JSON object, in curly brackets.");
 }
 
-/** Each method's name and options, from the API's own description. The first is the default. */
+/** Each method's schema by its name, from the API's own description. The first is the default. */
 function methodsIn(schemas) {
   const { oneOf } = schemas.SelectionJob.properties.method.anyOf.find((choice) => choice.oneOf);
-  const options = oneOf.map(({ $ref }) => schemas[$ref.split("/").pop()].properties);
-  return new Map(options.map((own) => [own.name.const, own]));
+  const methods = oneOf.map(({ $ref }) => schemas[$ref.split("/").pop()]);
+  return new Map(methods.map((schema) => [schema.properties.name.const, schema]));
 }
 
 /** The element, and a function that gives the job's fields. */
 export function settings(columns, schemas) {
   const importances = schemas.Importance.properties.name.enum.map((name) => [name, words(name)]);
   const methods = methodsIn(schemas);
-  const method = menu([...methods.keys()].map((name, at) => [name, words(name) + (at ? "" : " (recommended)")]));
+  const method = menu([...methods].map(([name, { title }], at) => [name, title.replace(/\B[A-Z]/g, " $&") + (at ? "" : " (recommended)")]));
   const alpha = number({ max: 1 });
   // Each entry is the field's place in the job, its label, its control and its hint.
   const entries = [
@@ -59,7 +59,7 @@ export function settings(columns, schemas) {
     ["include", "Annotations to use as variables", lines()],
   ];
   const more = h("textarea", { rows: 2, placeholder: '{"forest": {"balance": true}}' });
-  method.addEventListener("change", () => (alpha.disabled = !methods.get(method.value).alpha));
+  method.addEventListener("change", () => (alpha.disabled = !methods.get(method.value).properties.alpha));
 
   function read() {
     const job = { method: {}, forest: {} };
