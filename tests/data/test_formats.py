@@ -68,7 +68,7 @@ def test_bam_paths_match_a_sheet_by_sample_name(read):
 
 
 @pytest.mark.parametrize(
-    "line", ["G1,1O,60", "G1,10", "G1,x,y", "G1", "G1,,", "G1 10 60", "A1BG,10,6O", "A1BG,NA,n.d."]
+    "line", ["G1,1O,60", "G1,10", "G1,x,y", "G1", "G1,,", ",10,60", "G1 10 60", "A1BG,10,6O", "A1BG,NA,n.d."]
 )
 def test_a_damaged_first_gene_is_neither_a_header_nor_a_title(refusal, line):
     content = examples.HTSEQ.replace("G1\t10\t60", examples.tabbed(line))

@@ -116,8 +116,8 @@ def _without_header(source: Source, first: Header, context: Context) -> Table:
 def _damaged_first_gene(source: Source, line: int) -> InputError:
     text = " ".join(next(source.records(line)).cells)
     return InputError(
-        f"{source.unit.capitalize()} {line}, {quoted(text)}, looks like a gene with a damaged or missing "
-        f"count, and not like column names. Correct it or, if it is the header, set header_line to {line}.",
+        f"{source.unit.capitalize()} {line}, {quoted(text)}, looks like a gene whose name or count is "
+        f"damaged, and not like column names. Correct it or, if it is the header, set header_line to {line}.",
         "no_header",
     )
 

@@ -33,8 +33,10 @@ def counting_tool(grid: Grid) -> str | None:
 def has_gene_for_header(header: list[str], grid: Grid) -> bool:
     """HTSeq and STAR write no header, so a first line with a damaged count may have passed for one."""
     first, *others = header
-    if counting_tool(grid) not in _TALLIES or not first or names_rows(first) or is_number(first):
+    if counting_tool(grid) not in _TALLIES or names_rows(first) or is_number(first):
         return False
+    if not first:
+        return all(map(str.isdecimal, others))
     has_count = any(is_number(name) or name.lower() in MISSING or STRAY.fullmatch(name) for name in others)
     return has_count or len(grid.header) == 2 or is_like_first_gene(first, grid)
 
