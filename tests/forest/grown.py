@@ -1,6 +1,6 @@
 """Random problems, and grown trees in a form that tests can walk."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -74,7 +74,7 @@ def grow(X, y, task, trees=2, importance="permutation", forest=(), **options):
     dataset, fields = with_data(X, y, fields | {"forest": {"trees": trees, **dict(forest)}})
     plan = plan_job(dataset, Analysis(**fields))
     engine = plan.engine(Control())
-    (grower,) = engine.growers(plan.main_forest, engine.columns)
+    (grower,) = engine.growers(replace(plan.main_forest, votes=True), engine.columns)
     return Grown(
         plan, engine, grower, *grower.grow(range(trees)), plan.problem.read(np.arange(plan.problem.p))
     )

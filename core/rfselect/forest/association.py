@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rfselect.forest.bagging import sample_of, weight_of
 from rfselect.forest.compiling import inlined, kernel
 from rfselect.forest.records import CATEGORICAL, Array, Columns
 
@@ -21,25 +22,29 @@ class Test(NamedTuple):
 @kernel
 def test_association(
     ranks: Array, values: Array, x_is_category: bool, y: Array, y_is_category: bool,
-    samples: Array, weights: Array, sums: Array, seen: Array,
+    entries: Array, sums: Array, seen: Array,
 ) -> Test:  # fmt: skip
-    """Test a column against `y` over the `samples` in which the column is known.
+    """Test a column against `y` over the `entries` in which the column is known.
 
-    If `y` is a category, `samples` must be grouped by it. `sums` is all zero, and is left so.
+    If `y` is a category, `entries` must be grouped by it. `sums` is all zero, and is left so.
     """
     first = 0
-    while first < len(samples) and ranks[samples[first]] == 0:
+    while first < len(entries) and ranks[sample_of(entries[first])] == 0:
         first += 1
-    if first == len(samples):
+    if first == len(entries):
         return Test(0.0, 0)
     # Measuring from a value in the node keeps the sums of squares from cancelling.
-    x_origin, y_origin = values[ranks[samples[first]]], y[samples[first]]
+    x_origin, y_origin = values[ranks[sample_of(entries[first])]], y[sample_of(entries[first])]
     n = sum_x = sum_xx = sum_y = sum_yy = sum_xy = 0.0
     levels = 0
-    for entry in range(first, len(samples)):
-        rank = ranks[samples[entry]]
+    for entry in range(first, len(entries)):
+        rank = ranks[sample_of(entries[entry])]
         if rank:
-            weight, dx, dy = weights[entry], values[rank] - x_origin, y[samples[entry]] - y_origin
+            weight, dx, dy = (
+                weight_of(entries[entry]),
+                values[rank] - x_origin,
+                y[sample_of(entries[entry])] - y_origin,
+            )
             n += weight
             sum_x, sum_xx = sum_x + weight * dx, sum_xx + weight * dx * dx
             sum_y, sum_yy, sum_xy = sum_y + weight * dy, sum_yy + weight * dy * dy, sum_xy + weight * dx * dy
@@ -52,7 +57,7 @@ def test_association(
     explained, classes = 0.0, 2
     if y_is_category:
         explained, classes = _over_classes(
-            ranks, values, x_is_category, y, samples, weights, sums, sum_x / n + x_origin
+            ranks, values, x_is_category, y, entries, sums, sum_x / n + x_origin
         )
         explained = explained - 1 if x_is_category else explained / spread_x
     elif x_is_category:
@@ -70,15 +75,15 @@ def test_association(
 
 @inlined
 def _over_classes(
-    ranks: Array, values: Array, x_is_category: bool, y: Array, samples: Array, weights: Array, sums: Array,
+    ranks: Array, values: Array, x_is_category: bool, y: Array, entries: Array, sums: Array,
     mean_x: float,
 ) -> tuple[float, int]:  # fmt: skip
     """The sum of squares between the classes of `y`, or for two categories 1 + chi-squared / n."""
     total, classes, entry = 0.0, 0, 0
-    while entry < len(samples):
+    while entry < len(entries):
         start, size, deviation, squares = entry, 0.0, 0.0, 0.0
-        while entry < len(samples) and y[samples[entry]] == y[samples[start]]:
-            rank, weight = ranks[samples[entry]], weights[entry]
+        while entry < len(entries) and y[sample_of(entries[entry])] == y[sample_of(entries[start])]:
+            rank, weight = ranks[sample_of(entries[entry])], weight_of(entries[entry])
             if rank:
                 size += weight
                 deviation += weight * (values[rank] - mean_x)
@@ -87,7 +92,7 @@ def _over_classes(
                     sums[rank, 2] += weight
             entry += 1
         for index in range(start, entry if x_is_category else start):
-            sums[ranks[samples[index]], 2] = 0
+            sums[ranks[sample_of(entries[index])], 2] = 0
         if size:
             total += (squares if x_is_category else deviation * deviation) / size
             classes += 1
@@ -96,12 +101,12 @@ def _over_classes(
 
 @inlined
 def test_column(
-    columns: Columns, column: int, y: Array, y_is_category: bool, samples: Array, weights: Array,
+    columns: Columns, column: int, y: Array, y_is_category: bool, entries: Array,
     sums: Array, seen: Array,
 ) -> Test:  # fmt: skip
     return test_association(
         columns.ranks[column], columns.values[columns.source[column]],
-        columns.traits[column] & CATEGORICAL > 0, y, y_is_category, samples, weights, sums, seen,
+        columns.traits[column] & CATEGORICAL > 0, y, y_is_category, entries, sums, seen,
     )  # fmt: skip
 
 

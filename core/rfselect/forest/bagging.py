@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rfselect.forest.compiling import inlined
-from rfselect.forest.records import MAX_WEIGHT, Array, Workspace
-from rfselect.forest.streams import below, mix, next_bits, scaled
+from rfselect.forest.memory import cells_from
+from rfselect.forest.records import MAX_WEIGHT, WEIGHT_BITS, Array, Workspace
+from rfselect.forest.streams import advance, mix, scaled
 
 
 class Bagging(NamedTuple):
@@ -28,22 +29,39 @@ class Bagging(NamedTuple):
 
 
 @inlined
-def draw_bag(bagging: Bagging, drawn: Array, work: Workspace) -> tuple[int, int]:
-    """Fill `drawn` and the workspace's entries. Returns the number of entries and their total weight."""
-    counts, members = work.subjects, work.spill
+def sample_of(entry: np.uint32) -> np.uint32:
+    return np.uint32(entry >> WEIGHT_BITS)
+
+
+@inlined
+def weight_of(entry: np.uint32) -> int:
+    return int(entry & MAX_WEIGHT)
+
+
+@inlined
+def draw_bag(
+    bagging: Bagging, state: np.uint64, start: int, drawn: Array, work: Workspace
+) -> tuple[int, int]:
+    """Fill `drawn`, and the workspace's entries from `start`. Returns where they stop, and their weight."""
+    counts = work.subjects
     for subject in range(len(counts)):
         counts[subject] = 0
     for pool in range(len(bagging.draws)):
-        start, size = bagging.pool_starts[pool], bagging.pool_starts[pool + 1] - bagging.pool_starts[pool]
+        members = cells_from(bagging.members, bagging.pool_starts[pool])
+        size = bagging.pool_starts[pool + 1] - bagging.pool_starts[pool]
+        if bagging.replace:
+            for _ in range(bagging.draws[pool]):
+                state, bits = advance(state)
+                counts[members[scaled(bits, size)]] += 1
+            continue
+        undrawn = cells_from(work.undrawn, 0)
         for index in range(size):
-            members[index] = bagging.members[start + index]
+            undrawn[index] = members[index]
         for _ in range(bagging.draws[pool]):
-            pick = below(work.stream, size)
-            counts[members[pick]] += 1
-            if not bagging.replace:
-                size -= 1
-                members[pick] = members[size]
-    entries, total, luck = np.uint32(0), 0, next_bits(work.stream)
+            state, bits = advance(state)
+            pick, size = scaled(bits, size), size - 1
+            counts[undrawn[pick]], undrawn[pick] = 1, undrawn[size]
+    entries, stop, total, luck = cells_from(work.entries, 0), start, 0, advance(state)[1]
     for sample in range(len(drawn)):
         drawn[sample] = weight = int(np.int64(counts[bagging.subject_of[sample]]))
         if bagging.has_replicates:
@@ -51,8 +69,8 @@ def draw_bag(bagging: Bagging, drawn: Array, work: Workspace) -> tuple[int, int]
             weight *= scaled(mix(mix(luck + unit)), bagging.unit_sizes[unit]) == bagging.places[sample]
         total += weight
         while weight > MAX_WEIGHT:
-            work.samples[entries], work.weights[entries] = sample, MAX_WEIGHT
-            entries, weight = np.uint32(entries + 1), weight - MAX_WEIGHT
-        work.samples[entries], work.weights[entries] = sample, weight
-        entries = np.uint32(entries + (weight > 0))
-    return int(np.int64(entries)), total
+            entries[stop] = (sample << WEIGHT_BITS) | MAX_WEIGHT
+            stop, weight = stop + 1, weight - MAX_WEIGHT
+        entries[stop] = (sample << WEIGHT_BITS) | weight
+        stop += weight > 0
+    return stop, total

@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from rfselect.forest.compiling import inlined, kernel
-from rfselect.forest.lanes import VECTOR_BYTES, load, prefetch, store
-from rfselect.forest.records import Array, Workspace
+from rfselect.forest.bagging import sample_of
+from rfselect.forest.compiling import inlined
+from rfselect.forest.lanes import VECTOR_BYTES, Lanes, lane_numbers, load, store, where
+from rfselect.forest.memory import cells_from, prefetch
+from rfselect.forest.records import Array, Record, Workspace
 from rfselect.forest.streams import advance, scaled
 from rfselect.forest.transposing import PIECE_BYTES, transpose_tile, transposed_row
 
-_GATHERED_AT_ONCE = 8
+GATHERED_AT_ONCE = 4
 _BYTES_TRANSPOSED_PER_GATHER = 16
 """Transposing this many bytes of a column takes about as long as gathering one of its ranks."""
 _CACHE_LINE = 64
@@ -16,52 +18,79 @@ _MOST_LINES_AHEAD = 32
 
 
 @inlined
-def draw_candidates(count: int, visit: int, ranks: Array, rows: int, work: Workspace) -> None:
-    """Fill `work.picked` with columns that this visit to a node has not had yet.
-
-    They come in random order, so keeping the first of equal scores breaks ties at random.
-    """
-    state, lane = work.stream[0], np.uint32(0)
-    while lane < count:
-        state, bits = advance(state)
-        column = scaled(bits, len(ranks))
-        if work.last_drawn_at[column] != visit:
-            work.last_drawn_at[column], work.picked[lane] = visit, column
-            lane = np.uint32(lane + 1)
-            prefetch(ranks, column, 0)
-            prefetch(ranks, column, ranks.shape[1] - 1)
-    work.stream[0], step = state, _CACHE_LINE // ranks.itemsize
-    if 2 * step < ranks.shape[1] < 2 * step * rows:
-        for line in range(1, min(_MOST_LINES_AHEAD, ranks.shape[1] // step + 1)):
-            for index in range(count):
-                prefetch(ranks, work.picked[index], line * step)
+def start_draw(search: Record, work: Workspace) -> None:
+    """Give the search a number that no column is marked with. The last cell counts the searches."""
+    last = np.uint64(len(work.last_drawn_at) - 1)
+    search.number = work.last_drawn_at[last] = work.last_drawn_at[last] + 1
 
 
 @inlined
-def fill_keys(ranks: Array, count: int, samples: Array, shift: int, work: Workspace) -> None:
-    """A row of keys for each sample. Lanes past `count` hold whatever was there before."""
-    block, column_bytes = work.block, ranks.shape[1] * ranks.itemsize
-    if column_bytes > _BYTES_TRANSPOSED_PER_GATHER * len(samples):
-        _gather(ranks, work.picked, count, samples, block)
-        for row in range(len(samples)):
-            store(block, row, (load(block, row) << shift) | work.payload[row])
-        return
+def draw_candidates(search: Record, lane: int, count: int, ranks: Array, work: Workspace) -> None:
+    """From `lane` on, fill `work.picked` with columns that this search has not had yet.
+
+    They come in random order, so keeping the first of equal scores breaks ties at random.
+    """
+    state, number, picked, found = search.state, search.number, cells_from(work.picked, lane), 0
+    samples, step = ranks.shape[1], _CACHE_LINE // ranks.itemsize
+    while found < count:
+        state, bits = advance(state)
+        column = scaled(bits, len(ranks))
+        if work.last_drawn_at[column] != number:
+            work.last_drawn_at[column], picked[found] = number, column
+            found += 1
+            own = cells_from(ranks, np.int64(column) * samples)
+            prefetch(own, 0)
+            prefetch(own, samples - 1)
+    search.state = state
+    if 2 * step < samples < 2 * step * search.rows:
+        for line in range(1, min(_MOST_LINES_AHEAD, samples // step + 1)):
+            for index in range(count):
+                prefetch(cells_from(ranks, np.int64(picked[index]) * samples), line * step)
+
+
+@inlined
+def own_lanes(search: Record, like: Lanes) -> Lanes:
+    return lane_numbers(like) - search.lane < search.count
+
+
+@inlined
+def fill_keys(ranks: Array, search: Record, shift: int, transposed: int, work: Workspace) -> int:
+    """Write a key for each of the search's entries in each of its lanes.
+
+    The first `transposed` groups of lanes need no transposing. Returns how many do not afterwards.
+    """
+    entries, payload = cells_from(work.entries, search.start), cells_from(work.payload, search.start)
+    block, rows, first, stop = work.block, search.rows, search.lane, search.lane + search.count
+    lanes, column_bytes = VECTOR_BYTES // block.itemsize, ranks.shape[1] * ranks.itemsize
+    if search.count < GATHERED_AT_ONCE:
+        for lane in range(first, stop):
+            own, keys = _picked(ranks, lane, work), cells_from(block, lane)
+            for row in range(rows):
+                keys[row * lanes] = (np.int64(own[sample_of(entries[row])]) << shift) | np.int64(payload[row])
+        return transposed
+    mine = own_lanes(search, load(block, 0))
+    if column_bytes > _BYTES_TRANSPOSED_PER_GATHER * rows:
+        for unclipped in range(first, stop, GATHERED_AT_ONCE):
+            lane = min(unclipped, stop - GATHERED_AT_ONCE)
+            a, b = _picked(ranks, lane, work), _picked(ranks, lane + 1, work)
+            c, d = _picked(ranks, lane + 2, work), _picked(ranks, lane + 3, work)
+            for row in range(rows):
+                sample, keys = sample_of(entries[row]), cells_from(block, row * lanes + lane)
+                keys[0], keys[1], keys[2], keys[3] = a[sample], b[sample], c[sample], d[sample]
+        for row in range(rows):
+            store(block, row, where(mine, (load(block, row) << shift) | payload[row], load(block, row)))
+        return transposed
     width = PIECE_BYTES // ranks.itemsize
-    for group in range((count + width - 1) // width):
+    groups = (stop + width - 1) // width
+    for group in range(max(transposed, first // width), groups):
         for tile in range((column_bytes + VECTOR_BYTES - 1) // VECTOR_BYTES):
             transpose_tile(ranks, work.picked[group * width :], tile, work.pieces[group])
-    for row in range(len(samples)):
-        own = transposed_row(ranks, work.pieces, samples[row], load(block, 0))
-        store(block, row, (own << shift) | work.payload[row])
+    for row in range(rows):
+        own_ranks = transposed_row(ranks, work.pieces, sample_of(entries[row]), load(block, 0))
+        store(block, row, where(mine, (own_ranks << shift) | payload[row], load(block, row)))
+    return int(groups)
 
 
-@kernel
-def _gather(ranks: Array, picked: Array, count: int, samples: Array, block: Array) -> None:
-    for first in range(0, count, _GATHERED_AT_ONCE):
-        group = picked[first:]
-        a, b, c, d = ranks[group[0]], ranks[group[1]], ranks[group[2]], ranks[group[3]]
-        e, f, g, h = ranks[group[4]], ranks[group[5]], ranks[group[6]], ranks[group[7]]
-        for row in range(len(samples)):
-            sample, keys = samples[row], block[row, first:]
-            keys[0], keys[1], keys[2], keys[3] = a[sample], b[sample], c[sample], d[sample]
-            keys[4], keys[5], keys[6], keys[7] = e[sample], f[sample], g[sample], h[sample]
+@inlined
+def _picked(ranks: Array, lane: int, work: Workspace) -> Array:
+    return cells_from(ranks, np.int64(work.picked[np.uint32(lane)]) * ranks.shape[1])

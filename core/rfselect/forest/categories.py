@@ -1,47 +1,77 @@
 """Unordered categories. Ordering their levels by outcome within a node turns the best subset into a cut."""
 
+import math
+
 import numpy as np
 
-from rfselect.forest.compiling import inlined
-from rfselect.forest.records import Array
+from rfselect.forest.bagging import sample_of, weight_of
+from rfselect.forest.compiling import inlined, kernel
+from rfselect.forest.criteria import Criterion, level_orderings
+from rfselect.forest.memory import cells_from
+from rfselect.forest.records import CATEGORICAL, Array, Columns, Record, Workspace
 from rfselect.forest.sorting import sort_list
 
-NO_CLASS = -1.0
+_NO_CLASS = -1
 _LEVEL_BITS = 26
 _LEVEL_MASK = (1 << _LEVEL_BITS) - 1
 _MEAN_STEPS = 2.0**36
 
 
 @inlined
-def place_levels(
-    levels: Array, samples: Array, weights: Array, response: Array, of_class: float,
-    sums: Array, keys: Array, places: Array,
-) -> int:  # fmt: skip
-    """Give each level that `samples` hold a place from 1, by its mean response or its share of a class.
+def fill_places(
+    criterion: Criterion, columns: Columns, search: Record, ordering: int, shift: int, work: Workspace
+) -> None:
+    """Write the keys of the search's categories, with the places of their levels for ranks."""
+    entries, payload = cells_from(work.entries, search.start), cells_from(work.payload, search.start)
+    if ordering >= level_orderings(criterion, search):
+        return
+    for lane in range(search.lane, search.lane + search.count):
+        column, work.level_counts[lane] = work.picked[lane], 0
+        if columns.traits[column] & CATEGORICAL:
+            levels, keys, lanes = columns.ranks[column], cells_from(work.block, lane), work.block.shape[1]
+            work.level_counts[lane] = order_levels(criterion, levels, search, ordering, work)
+            for row in range(search.rows):
+                place = work.level_places[levels[sample_of(entries[row])]]
+                keys[row * lanes] = (np.int64(place) << shift) | np.int64(payload[row])
+
+
+@inlined
+def order_levels(criterion: Criterion, levels: Array, search: Record, ordering: int, work: Workspace) -> int:
+    """Give each level in the node a place from 1, by its mean response or its share of a class.
 
     Levels that tie share a place, so their names play no part. Missing is a level like any other.
     Returns the number of levels, which `level_at` lists.
     """
+    of_class = ordering if level_orderings(criterion, search) > 1 else _NO_CLASS
+    return _place_levels(
+        cells_from(levels, 0), cells_from(work.entries, search.start), cells_from(work.response, search.start),
+        search.rows, of_class, cells_from(work.level_sums, 0), work.level_keys, cells_from(work.level_places, 0),
+    )  # fmt: skip
+
+
+@kernel
+def _place_levels(
+    levels: Array, entries: Array, response: Array, rows: int, of_class: int, sums: Array, keys: Array,
+    places: Array,
+) -> int:  # fmt: skip
     count = np.uint32(0)
-    for entry in range(len(samples)):
-        sample, weight = samples[entry], np.float64(weights[entry])
-        level, value = levels[sample], response[sample]
-        if of_class != NO_CLASS:
-            value = 1.0 * (value == of_class)
-        before = sums[level, 0]
+    for row in range(rows):
+        level, weight = levels[sample_of(entries[row])], np.float64(weight_of(entries[row]))
+        value = response[row] if of_class == _NO_CLASS else 1.0 * (response[row] == of_class)
+        before = sums[2 * level]
         keys[count] = level
         count = np.uint32(count + (before == 0))
-        sums[level, 0], sums[level, 1] = before + weight, sums[level, 1] + weight * value
+        sums[2 * level], sums[2 * level + 1] = before + weight, sums[2 * level + 1] + weight * value
     least, greatest = np.inf, -np.inf
     for index in range(count):
-        level = np.uint32(keys[index])
-        sums[level, 1] /= sums[level, 0]
-        least, greatest = min(least, sums[level, 1]), max(greatest, sums[level, 1])
+        at = 2 * keys[index]
+        sums[at + 1] /= sums[at]
+        least, greatest = min(least, sums[at + 1]), max(greatest, sums[at + 1])
     scale = _MEAN_STEPS / (greatest - least) if greatest > least else 0.0
     for index in range(count):
-        level = np.uint32(keys[index])
-        keys[index] |= int((sums[level, 1] - least) * scale + 0.5) << _LEVEL_BITS
-        sums[level, 0] = sums[level, 1] = 0
+        at = 2 * keys[index]
+        keys[index] |= int((sums[at + 1] - least) * scale + 0.5) << _LEVEL_BITS
+        sums[at] = sums[at + 1] = 0
     sort_list(keys, 0, int(np.int64(count)))
     place, previous = 0, -1
     for index in range(count):
@@ -54,3 +84,16 @@ def place_levels(
 @inlined
 def level_at(keys: Array, index: int) -> np.uint32:
     return np.uint32(keys[index] & _LEVEL_MASK)
+
+
+@inlined
+def discount_levels(search: Record, work: Workspace) -> None:
+    """Give a category's smoothed score about the mean and spread that a number's has by chance.
+
+    Levels in order of outcome score about (1 + 1 / df) / 2 of a chi-squared with df = levels - 1.
+    """
+    for lane in range(search.lane, search.lane + search.count):
+        score, freedom = work.scores[0, lane], work.level_counts[lane] - 1
+        if freedom > 1 and score > 0:
+            excess = score * freedom * 2 / (freedom + 1) - freedom * search.chance
+            work.scores[0, lane] = max(excess / math.sqrt(freedom) + search.chance, 0.0)

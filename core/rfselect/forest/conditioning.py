@@ -10,7 +10,7 @@ import numpy as np
 
 from rfselect.forest.association import log_p_value, test_column
 from rfselect.forest.compiling import entry_point, inlined, kernel
-from rfselect.forest.records import CATEGORICAL, Array, Columns, Trees
+from rfselect.forest.records import CATEGORICAL, WEIGHT_BITS, Array, Columns, Trees
 from rfselect.forest.routing import goes_left
 from rfselect.forest.sorting import sort_list
 from rfselect.forest.streams import below, mix
@@ -24,8 +24,7 @@ class Testing(NamedTuple):
     """Scratch memory for testing one column against others, over all samples."""
 
     response: Array
-    samples: Array
-    ones: Array
+    entries: Array
     sums: Array
     keys: Array
 
@@ -46,7 +45,6 @@ def new_testing(samples: int) -> Testing:
     return Testing(
         np.empty(samples),
         np.empty(samples, np.uint32),
-        np.ones(samples, np.uint8),
         np.zeros((samples + 1, 3)),
         np.empty(samples + 1, np.int64),
     )
@@ -125,14 +123,14 @@ def _take_as_response(columns: Columns, column: int, testing: Testing) -> int:
     if columns.traits[column] & CATEGORICAL:
         sort_list(testing.keys, 0, count)
     for index in range(count):
-        testing.samples[index] = testing.keys[index] & _POSITION_MASK
+        testing.entries[index] = ((testing.keys[index] & _POSITION_MASK) << WEIGHT_BITS) | 1
     return count
 
 
 @inlined
 def _test_against(columns: Columns, column: int, other: int, count: int, testing: Testing) -> float:
     test = test_column(
-        columns, other, testing.response, columns.traits[column] & CATEGORICAL > 0, testing.samples[:count],
-        testing.ones[:count], testing.sums, testing.keys,
+        columns, other, testing.response, columns.traits[column] & CATEGORICAL > 0, testing.entries[:count],
+        testing.sums, testing.keys,
     )  # fmt: skip
     return log_p_value(test)

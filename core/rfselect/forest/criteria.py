@@ -8,13 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rfselect.forest.bagging import sample_of, weight_of
 from rfselect.forest.compiling import by_first_type, inlined
-from rfselect.forest.lanes import Lanes, filled, floats, load_like, store, where
+from rfselect.forest.lanes import Lanes, fill_from, filled, floats, load, load_like, store, where
+from rfselect.forest.memory import cells_from
 from rfselect.forest.records import WEIGHT_BITS, Array, Limits, Record, Workspace
-from rfselect.forest.streams import next_bits
+from rfselect.forest.streams import advance
 
 Criterion = Any
 
+CHANNEL_WIDTH = 3
 _MOST_IN_16_BITS = 362
 """Up to this weight a node's products fit the narrowest lanes, where they take half the time."""
 
@@ -49,171 +52,220 @@ class Times(NamedTuple):
     """Per sample, how many of the data's distinct event times are at or after its time."""
 
 
-class Summary(NamedTuple):
-    value: float
-    """What the node predicts."""
-    mixed: bool
-    """Whether a split could gain anything."""
-    total: float
-    """The weight of the second class, or what is added to residuals to make them positive."""
-    channels: int
-    """The rows of `Workspace.channels` that were filled."""
-    gain_per_score: float
-    ceiling: float
-    """No split can score more."""
-    chance: float
-    """The mean score of a cut that has nothing to do with the outcome."""
+class Totals(NamedTuple):
+    """Of each lane's node."""
+
+    whole: Lanes
+    second: Lanes
+    heaviest: int
+    most_channels: int
 
 
-def _summarise_two_classes(criterion: TwoClasses, node: Record, limits: Limits, work: Workspace) -> Summary:
-    samples, weights = work.samples[node.start : node.stop], work.weights[node.start : node.stop]
-    if criterion.y[samples[0]] == criterion.y[samples[len(samples) - 1]]:
-        return Summary(criterion.y[samples[0]], False, 0.0, 0, 0.0, 0.0, 0.0)
-    second = np.uint32(0)
-    for entry in range(len(samples)):
-        label = np.uint32(samples[entry] >= criterion.second_from)
-        work.payload[entry] = (label << WEIGHT_BITS) | weights[entry]
-        second = np.uint32(second + label * weights[entry])
-    first = node.weight - second
-    majority = second > first or (second == first and next_bits(work.stream) >> np.uint64(63) > 0)
-    purest = float(first) * second
-    return Summary(1.0 * majority, True, float(second), 0, 2 / node.weight, purest, purest / node.weight)
+def _summarise_two_classes(
+    criterion: TwoClasses, node: Record, search: Record, limits: Limits, work: Workspace
+) -> bool:
+    entries, payload, second = (
+        cells_from(work.entries, search.start),
+        cells_from(work.payload, search.start),
+        0,
+    )
+    for row in range(search.rows):
+        label, weight = np.int64(sample_of(entries[row]) >= criterion.second_from), weight_of(entries[row])
+        payload[row] = (label << WEIGHT_BITS) | weight
+        second += weight & -label
+        if not limits.plain:
+            cells_from(work.response, search.start)[row] = label
+    first = search.weight - second
+    node.value = 2 * second + np.int64(node.seed >> np.uint64(63)) > search.weight
+    search.second, search.enough, search.gain_per_score = second, float(first) * second, 2 / search.weight
+    search.chance = search.enough * search.gain_per_score / 2
+    return True
 
 
 def _score_two_classes(
-    criterion: TwoClasses, summary: Summary, work: Workspace, code: Lanes, weight: Lanes, carried: Lanes,
-    left: Lanes, whole: int,
+    criterion: TwoClasses, totals: Totals, limits: Limits, work: Workspace, code: Lanes, weight: Lanes,
+    carried: Lanes, left: Lanes,
 ) -> tuple[Lanes, Lanes]:  # fmt: skip
     carried += where((code & 1) > 0, weight, 0)
-    if whole <= _MOST_IN_16_BITS:
-        excess, spread = floats(carried * whole - left * int(summary.total)), floats(_spread_of(left, whole))
+    if totals.heaviest <= _MOST_IN_16_BITS:
+        excess = floats(carried * totals.whole - left * totals.second)
+        spread = floats(_spread_of(left, totals.whole))
     else:
-        excess, spread = (
-            floats(carried) * whole - floats(left) * summary.total,
-            _spread_of(floats(left), whole),
-        )
+        excess = floats(carried) * floats(totals.whole) - floats(left) * floats(totals.second)
+        spread = _spread_of(floats(left), floats(totals.whole))
     return carried, excess * excess / spread
 
 
-def _summarise_classes(criterion: Classes, node: Record, limits: Limits, work: Workspace) -> Summary:
-    present, at, majority, most, chance = 0, np.int64(node.start), 0.0, 0.0, 0.0
-    while at < node.stop:
-        label, total = criterion.y[work.samples[at]], 0
-        while at < node.stop and criterion.y[work.samples[at]] == label:
-            work.payload[at - node.start] = (present << WEIGHT_BITS) | work.weights[at]
-            total += work.weights[at]
-            at += 1
-        work.channels[present, 0] = total
-        work.channels[present, 1] = 1 / max(1.0, float(total) * (node.weight - total))
-        work.channels[present, 2] = label
-        present += 1
-        chance += total * (1 - total / node.weight)
-        untied = total + (next_bits(work.stream) >> np.uint64(44)) / 2**20
-        if untied > most:
-            majority, most = label, untied
-    two_and_gini = present == 2 and not criterion.standardised
-    ceiling = 2.0 * work.channels[0, 0] * work.channels[1, 0] if two_and_gini else np.inf
-    return Summary(majority, present > 1, 0.0, present, 1 / node.weight, ceiling, chance)
+def _summarise_classes(
+    criterion: Classes, node: Record, search: Record, limits: Limits, work: Workspace
+) -> bool:
+    entries, payload = cells_from(work.entries, search.start), cells_from(work.payload, search.start)
+    channels, present, total = cells_from(work.channels, CHANNEL_WIDTH * search.start), -1, 0
+    previous = -1.0
+    for row in range(search.rows):
+        label, weight = criterion.y[sample_of(entries[row])], weight_of(entries[row])
+        is_new = np.int64(label != previous)
+        present, total, previous = present + is_new, (total & (is_new - 1)) + weight, label
+        payload[row] = (present << WEIGHT_BITS) | weight
+        channels[CHANNEL_WIDTH * present], channels[CHANNEL_WIDTH * present + 2] = total, label
+        if not limits.plain:
+            cells_from(work.response, search.start)[row] = present
+    search.channels, search.gain_per_score, search.chance, most = present + 1, 1 / search.weight, 0, 0.0
+    state = ~node.seed
+    for at in range(0, CHANNEL_WIDTH * search.channels, CHANNEL_WIDTH):
+        spread = np.float64(channels[at]) * (search.weight - channels[at])
+        search.chance += spread * search.gain_per_score
+        channels[at + 1] = 1 / max(1.0, spread)
+        if limits.keeps_trees:
+            state, bits = advance(state)
+            untied = channels[at] + (bits >> np.uint64(44)) / 2**20
+            node.value, most = (channels[at + 2], untied) if untied > most else (node.value, most)
+    two_and_gini = search.channels == 2 and not criterion.standardised
+    search.enough = 2.0 * channels[0] * channels[CHANNEL_WIDTH] if two_and_gini else np.inf
+    return True
 
 
 def _score_classes(
-    criterion: Classes, summary: Summary, work: Workspace, code: Lanes, weight: Lanes, carried: Lanes,
-    left: Lanes, whole: int,
+    criterion: Classes, totals: Totals, limits: Limits, work: Workspace, code: Lanes, weight: Lanes,
+    carried: Lanes, left: Lanes,
 ) -> tuple[Lanes, Lanes]:  # fmt: skip
-    label, added, moved = floats(code), floats(weight), floats(left)
+    label, added, moved, whole = floats(code), floats(weight), floats(left), floats(totals.whole)
     combined = filled(moved, 0)
-    for channel in range(summary.channels):
+    for channel in range(totals.most_channels):
         tally = load_like(work.tallies, channel, added) + where(label == channel, added, 0)
         store(work.tallies, channel, tally)
-        excess = tally * whole - moved * work.channels[channel, 0]
+        excess = tally * whole - moved * _channel(channel, 0, added, work)
         if criterion.standardised:
-            statistic = excess * excess * work.channels[channel, 1]
+            statistic = excess * excess * _channel(channel, 1, added, work)
             combined = where(statistic > combined, statistic, combined)
         else:
             combined += excess * excess
     return carried, combined / _spread_of(moved, whole)
 
 
-def _summarise_numbers(criterion: Numbers, node: Record, limits: Limits, work: Workspace) -> Summary:
+def _summarise_numbers(
+    criterion: Numbers, node: Record, search: Record, limits: Limits, work: Workspace
+) -> bool:
     """Residuals go into the keys as integers that sum to exactly 0, so equal splits tie exactly."""
-    y, samples, weights = criterion.y, work.samples, work.weights
-    start, stop = np.uint32(node.start), np.uint32(node.stop)
-    origin, mean = y[samples[start]], 0.0
-    for at in range(start, stop):
-        mean += weights[at] * (y[samples[at]] - origin)
-    mean /= node.weight
+    y, entries = criterion.y, cells_from(work.entries, search.start)
+    origin, mean = y[sample_of(entries[0])], 0.0
+    for row in range(search.rows):
+        mean += weight_of(entries[row]) * (y[sample_of(entries[row])] - origin)
+    mean /= search.weight
+    node.value = origin + mean
     largest, absolute = 0.0, 0.0
-    for at in range(start, stop if node.weight > limits.min_node_size else start):
-        size = abs(weights[at] * (y[samples[at]] - origin - mean))
+    for row in range(search.rows if search.weight > limits.min_node_size else 0):
+        size = abs(weight_of(entries[row]) * (y[sample_of(entries[row])] - origin - mean))
         largest, absolute = max(largest, size), absolute + size
     if largest == 0:
-        return Summary(origin + mean, False, 0.0, 0, 0.0, np.inf, 0.0)
-    offset = 1 << (min(limits.rank_shift - WEIGHT_BITS, 24) - 1)
+        return False
+    offset, payload = _residual_offset(limits), cells_from(work.payload, search.start)
     scale = min((offset - 2) / largest, 2.0**31 / absolute)
     running, rounded, squares = 0.0, 0, 0.0
-    for at in range(start, stop):
-        running += weights[at] * (y[samples[at]] - origin - mean) * scale
+    for row in range(search.rows):
+        value, weight = y[sample_of(entries[row])], weight_of(entries[row])
+        running += weight * (value - origin - mean) * scale
         residual = int(np.rint(running)) - rounded
         rounded += residual
         squares += residual * residual
-        work.payload[np.uint32(at - start)] = ((residual + offset) << WEIGHT_BITS) | weights[at]
-    chance = squares / node.weight**2
-    return Summary(origin + mean, True, float(offset), 0, node.weight / scale / scale, np.inf, chance)
+        payload[row] = ((residual + offset) << WEIGHT_BITS) | weight
+        if not limits.plain:
+            cells_from(work.response, search.start)[row] = value
+    search.gain_per_score, search.enough = search.weight / (scale * scale), np.inf
+    search.chance = squares / search.weight**2
+    return True
 
 
 def _score_numbers(
-    criterion: Numbers, summary: Summary, work: Workspace, code: Lanes, weight: Lanes, carried: Lanes,
-    left: Lanes, whole: int,
+    criterion: Numbers, totals: Totals, limits: Limits, work: Workspace, code: Lanes, weight: Lanes,
+    carried: Lanes, left: Lanes,
 ) -> tuple[Lanes, Lanes]:  # fmt: skip
-    carried += code - int(summary.total)
+    carried += code - _residual_offset(limits)
     excess = floats(carried)
-    return carried, excess * excess / _spread_of(floats(left), whole)
+    return carried, excess * excess / _spread_of(floats(left), floats(totals.whole))
 
 
-def _summarise_times(criterion: Times, node: Record, limits: Limits, work: Workspace) -> Summary:
+@inlined
+def _residual_offset(limits: Limits) -> int:
+    """What is added to residuals to make them positive."""
+    return 1 << (min(limits.rank_shift - WEIGHT_BITS, 24) - 1)
+
+
+def _summarise_times(criterion: Times, node: Record, search: Record, limits: Limits, work: Workspace) -> bool:
     """The node predicts its Nelson-Aalen cumulative hazard, summed over the data's event times."""
-    times, at, at_risk, cumulative, risk = 0, np.int64(node.start), float(node.weight), 0.0, 0.0
-    while at < node.stop:
-        first, tied, events = at, 0, 0
-        while at < node.stop and criterion.y[work.samples[at]] == criterion.y[work.samples[first]]:
-            tied += work.weights[at]
-            events += work.weights[at] * criterion.event[work.samples[at]]
-            at += 1
+    entries, payload = cells_from(work.entries, search.start), cells_from(work.payload, search.start)
+    times, row, at_risk, cumulative, risk = 0, 0, float(search.weight), 0.0, 0.0
+    while row < search.rows:
+        first, earliest, tied, events = row, sample_of(entries[row]), 0, 0
+        while row < search.rows and criterion.y[sample_of(entries[row])] == criterion.y[earliest]:
+            tied += weight_of(entries[row])
+            events += weight_of(entries[row]) * criterion.event[sample_of(entries[row])]
+            row += 1
         if events:
-            hazard = events / at_risk
-            work.channels[times, 0] = at_risk
-            work.channels[times, 1] = hazard
-            work.channels[times, 2] = hazard * (1 - hazard) / max(1.0, at_risk - 1)
+            hazard, channel = (
+                events / at_risk,
+                cells_from(work.channels, CHANNEL_WIDTH * (search.start + times)),
+            )
+            channel[0], channel[1], channel[2] = (
+                at_risk,
+                hazard,
+                hazard * (1 - hazard) / max(1.0, at_risk - 1),
+            )
             times += 1
             cumulative += hazard
-            risk += hazard * criterion.later_events[work.samples[first]]
-        for entry in range(first, at):
-            event = np.int64(criterion.event[work.samples[entry]])
-            work.payload[entry - node.start] = ((2 * times + event) << WEIGHT_BITS) | work.weights[entry]
-            work.response[work.samples[entry]] = event - cumulative
+            risk += hazard * criterion.later_events[earliest]
+        for at in range(first, row):
+            event = np.int64(criterion.event[sample_of(entries[at])])
+            payload[at] = ((2 * times + event) << WEIGHT_BITS) | weight_of(entries[at])
+            if not limits.plain:
+                cells_from(work.response, search.start)[at] = event - cumulative
         at_risk -= tied
-    return Summary(risk, times > 0, 0.0, times, 1.0, np.inf, 1.0)
+    node.value = risk
+    search.channels, search.gain_per_score, search.enough, search.chance = times, 1, np.inf, 1
+    return times > 0
 
 
 def _score_times(
-    criterion: Times, summary: Summary, work: Workspace, code: Lanes, weight: Lanes, carried: Lanes,
-    left: Lanes, whole: int,
+    criterion: Times, totals: Totals, limits: Limits, work: Workspace, code: Lanes, weight: Lanes,
+    carried: Lanes, left: Lanes,
 ) -> tuple[Lanes, Lanes]:  # fmt: skip
     carried += where((code & 1) > 0, weight, 0)
     times_seen, added = floats(code >> 1), floats(weight)
     expected = variance = filled(added, 0)
-    for channel in range(summary.channels):
+    for channel in range(totals.most_channels):
         at_risk = load_like(work.tallies, channel, added) + where(times_seen > channel, added, 0)
         store(work.tallies, channel, at_risk)
-        expected += at_risk * work.channels[channel, 1]
-        variance += _spread_of(at_risk, work.channels[channel, 0]) * work.channels[channel, 2]
+        expected += at_risk * _channel(channel, 1, added, work)
+        variance += _spread_of(at_risk, _channel(channel, 0, added, work)) * _channel(channel, 2, added, work)
     excess = floats(carried) - expected
     return carried, where(variance > 0, excess * excess / variance, -1)
 
 
 @inlined
-def _spread_of(left: Lanes, whole: float) -> Lanes:
-    return left * (filled(left, whole) - left)
+def spread_channels(search: Record, most: int, work: Workspace) -> None:
+    """Give a search's lanes, and those after them, its channels. Empty ones make up the number."""
+    like, own = load(work.block, 0), cells_from(work.channels, CHANNEL_WIDTH * search.start)
+    for at in range(CHANNEL_WIDTH * most):
+        value = own[at] if at < CHANNEL_WIDTH * search.channels else np.float32(0)
+        fill_from(cells_from(work.lane_channels, 2 * at * work.block.shape[1] + search.lane), like, value)
+
+
+@inlined
+def _channel(channel: int, part: int, like: Lanes, work: Workspace) -> Lanes:
+    return load_like(work.lane_channels, 2 * (CHANNEL_WIDTH * channel + part), like)
+
+
+@inlined
+def _spread_of(left: Lanes, whole: Lanes) -> Lanes:
+    return left * (whole - left)
+
+
+def _classes_differ(criterion: Criterion, first: int, last: int) -> bool:
+    return bool(criterion.y[first] != criterion.y[last])
+
+
+def _samples_differ(criterion: Criterion, first: int, last: int) -> bool:
+    return first != last
 
 
 def _linear_gain(criterion: Criterion, gain: float, smoothed: bool) -> float:
@@ -225,12 +277,12 @@ def _log_rank_gain(criterion: Criterion, gain: float, smoothed: bool) -> float:
     return gain if smoothed else float(np.sqrt(gain))
 
 
-def _one_ordering(criterion: Criterion, summary: Summary) -> int:
+def _one_ordering(criterion: Criterion, search: Record) -> int:
     return 1
 
 
-def _ordering_per_class(criterion: Criterion, summary: Summary) -> int:
-    return summary.channels if summary.channels > 2 else 1
+def _ordering_per_class(criterion: Criterion, search: Record) -> int:
+    return search.channels if search.channels > 2 else 1
 
 
 summarise = by_first_type(
@@ -241,7 +293,12 @@ summarise = by_first_type(
         Times: _summarise_times,
     }
 )
-"""Sum up a node, and write the payload of its entries."""
+"""Sum up a node in its search, and write its value and payload. False if no split could gain anything."""
+
+can_differ = by_first_type(
+    {TwoClasses: _classes_differ, Classes: _classes_differ, Numbers: _samples_differ, Times: _samples_differ}
+)
+"""Whether the outcome may vary in a node that runs from one sample to another."""
 
 score_cut = by_first_type(
     {TwoClasses: _score_two_classes, Classes: _score_classes, Numbers: _score_numbers, Times: _score_times}

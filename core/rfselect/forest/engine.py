@@ -88,6 +88,7 @@ class Engine:
             Grower(
                 self.forest, self.problem, columns, bagging_for(self.forest, self.problem, half), mtry,
                 self._seed(request, _TREES + index), request.importance == "smoothed_impurity",
+                request.votes or request.permutes,
             )
             for index, half in enumerate(halves)
         ]  # fmt: skip

@@ -1,6 +1,10 @@
 """Setting the growth kernel up for one forest: its criterion, its keys and its memory."""
 
+import os
+import threading
+
 import numpy as np
+from numpy.typing import DTypeLike
 
 from rfselect.forest import criteria
 from rfselect.forest.bagging import Bagging
@@ -11,6 +15,7 @@ from rfselect.forest.records import (
     CATEGORICAL,
     MAX_WEIGHT,
     NODE,
+    SEARCH,
     WEIGHT_BITS,
     Array,
     Columns,
@@ -21,10 +26,12 @@ from rfselect.forest.records import (
 from rfselect.forest.settings import draws_for, min_node_size_for, pools_for
 from rfselect.forest.sorting import RUN
 from rfselect.forest.transposing import PIECE_BYTES
+from rfselect.forest.waiting import NO_NODE
 from rfselect.problem.outcome import Outcome
 from rfselect.problem.problem import Problem
 from rfselect.spec import Forest
 
+_ENTRIES_AT_ONCE = 16_000
 _RESIDUAL_BITS = 20
 """The least precision of a regression residual, relative to the largest in its node."""
 
@@ -56,7 +63,7 @@ class Grower:
 
     def __init__(
         self, forest: Forest, problem: Problem, columns: Columns, bagging: Bagging, mtry: int,
-        seed: np.uint64, smoothed: bool = False,
+        seed: np.uint64, smoothed: bool = False, keeps_trees: bool = True,
     ) -> None:  # fmt: skip
         self.columns, self.bagging, self.seed = columns, bagging, seed
         outcome, conditional = problem.outcome, forest.kind == "cforest"
@@ -80,51 +87,61 @@ class Grower:
             min(key_bits - rank_bits, 32),
             not columns.traits.any(),
             smoothed,
+            max(1, int(os.environ.get("EAO", _ENTRIES_AT_ONCE)) // self.entries),
+            keeps_trees,
         )
+        self._own = threading.local()
         # Each split lists the levels of its lighter side, and a sample is on that side at most log2 times.
         has_categories = (columns.traits & CATEGORICAL).any()
         self.listed_levels = self.entries * heaviest.bit_length() if has_categories else 0
 
     def grow(self, numbers: range) -> tuple[Trees, Array]:
-        """The trees with these numbers, and their summed gain in each column."""
-        count, (width, samples) = len(numbers), self.columns.ranks.shape
+        """The trees with these numbers if they are kept, and their summed gain in each column."""
+        (width, samples), kept = self.columns.ranks.shape, len(numbers) * self.limits.keeps_trees
         trees = Trees(
-            np.empty(2 * self.entries * count, NODE),
-            np.empty(count + 1, np.int64),
-            np.empty(self.listed_levels * count, np.int64),
-            np.empty((count, samples), np.uint32),
+            np.empty(2 * self.entries * kept + 2, NODE),
+            np.zeros(kept + 1, np.int64),
+            np.empty(self.listed_levels * kept, np.int64),
+            np.empty((max(1, kept), samples), np.uint32),
         )
+        if not hasattr(self._own, "workspace"):
+            self._own.workspace = self._workspace()
         gains = np.zeros(width)
+        self._own.workspace.last_drawn_at[:] = 0
         grow_trees(
             self.kind, self.criterion, self.columns, self.bagging, self.limits, self.seed, numbers.start,
-            trees, self._workspace(), gains,
+            len(numbers), trees, self._own.workspace, gains,
         )  # fmt: skip
         return trees, gains
 
     def _workspace(self) -> Workspace:
         width, samples = self.columns.ranks.shape
-        lanes, rows = VECTOR_BYTES // self.key_type.itemsize, self.entries + RUN
+        lanes, half = VECTOR_BYTES // self.key_type.itemsize, self.entries * self.limits.trees_at_once + 1
         groups = max(1, lanes * self.columns.ranks.itemsize // PIECE_BYTES)
+        piece_bytes = (samples // VECTOR_BYTES + 1) * VECTOR_BYTES * PIECE_BYTES
         return Workspace(
-            stream=np.empty(1, np.uint64),
-            samples=np.empty(rows, np.uint32),
-            weights=np.empty(rows, np.uint8),
-            spill=np.empty(max(rows, samples), np.int64),
             subjects=np.empty(samples, np.uint32),
-            payload=np.empty(rows, self.key_type),
-            block=_aligned(rows, lanes, self.key_type),
+            undrawn=np.empty(samples, np.uint32),
+            entries=np.empty(2 * half, np.uint32),
+            payload=np.empty(2 * half, self.key_type),
+            response=np.empty(2 * half * (not self.limits.plain)),
+            channels=np.empty((2 * half * (self.channels > 0), criteria.CHANNEL_WIDTH), np.float32),
+            nodes=np.empty(2 * half, NODE),
+            waiting=np.full(self.entries + 1, NO_NODE, np.uint32),
+            searches=np.zeros(lanes, SEARCH),
             picked=np.zeros(VECTOR_BYTES, np.uint32),
-            pieces=_aligned(
-                groups, (samples // VECTOR_BYTES + 1) * VECTOR_BYTES * PIECE_BYTES, np.dtype(np.uint8)
-            ),
-            last_drawn_at=np.zeros(width, np.uint32),
-            channels=np.empty((self.channels, 3), np.float32),
-            tallies=_aligned(self.channels, lanes, np.dtype(np.float32)),
-            response=self.criterion.y.copy(),
+            last_drawn_at=np.empty(width + 1, np.uint32),
+            pieces=_aligned(groups, piece_bytes, np.uint8),
+            block=_aligned(self.entries + RUN, lanes, self.key_type),
+            lane_totals=_aligned(6, lanes, self.key_type),
+            lane_channels=_aligned(2 * criteria.CHANNEL_WIDTH * self.channels, lanes, np.float32),
+            tallies=_aligned(self.channels, lanes, np.float32),
+            scores=_aligned(1, lanes, np.float32),
+            positions=_aligned(1, lanes, self.key_type),
             level_sums=np.zeros((self.levels, 3)),
             level_keys=np.empty(self.levels + 1, np.int64),
             level_places=np.empty(self.levels, np.uint32),
-            level_counts=np.zeros((1, lanes), np.float32),
+            level_counts=np.zeros(lanes, np.int64),
         )
 
 
@@ -132,11 +149,11 @@ def _criterion(outcome: Outcome, conditional: bool, smoothed: bool) -> tuple[cri
     """With the most channels that a node can have, and the bits that its code needs in a key."""
     classes = len(outcome.classes)
     if classes == 2:
-        return criteria.TwoClasses(outcome.y, int(outcome.class_sizes[0])), 1, 1
+        return criteria.TwoClasses(outcome.y, int(outcome.class_sizes[0])), 0, 1
     if classes:
         return criteria.Classes(outcome.y, conditional), classes, (classes - 1).bit_length()
     if outcome.task == "regression" or conditional:
-        return criteria.Numbers(outcome.normal_scores if smoothed else outcome.scores), 1, _RESIDUAL_BITS
+        return criteria.Numbers(outcome.normal_scores if smoothed else outcome.scores), 0, _RESIDUAL_BITS
     times = np.unique(outcome.y[outcome.event])
     later = (len(times) - np.searchsorted(times, outcome.y)).astype(np.float64)
     return (
@@ -146,9 +163,9 @@ def _criterion(outcome: Outcome, conditional: bool, smoothed: bool) -> tuple[cri
     )
 
 
-def _aligned(rows: int, lanes: int, kind: np.dtype[np.generic]) -> Array:
+def _aligned(rows: int, lanes: int, kind: DTypeLike) -> Array:
     """A vector that straddles two cache lines takes twice as long to load."""
-    size = rows * lanes * kind.itemsize
+    size = rows * lanes * np.dtype(kind).itemsize
     memory = np.zeros(size + VECTOR_BYTES, np.uint8)
     start = -memory.ctypes.data % VECTOR_BYTES
     return memory[start : start + size].view(kind).reshape(rows, lanes)

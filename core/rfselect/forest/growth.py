@@ -1,120 +1,147 @@
-"""Growing trees. This is written once, and compiled for each criterion and kind of forest."""
+"""Growing trees. This is written once, and compiled for each criterion and kind of forest.
+
+Several trees grow at once, and their nodes share the lanes of each block. Every node has a random stream of
+its own, so a tree does not depend on those beside it.
+"""
 
 import numpy as np
 
-from rfselect.forest.bagging import Bagging, draw_bag
-from rfselect.forest.categories import level_at
-from rfselect.forest.compiling import entry_point, inlined, kernel
-from rfselect.forest.criteria import Criterion, gain_of, summarise
-from rfselect.forest.kinds import Kind, choose_split
-from rfselect.forest.records import CATEGORICAL, LEAF, Array, Columns, Limits, Record, Trees, Workspace
-from rfselect.forest.search import MISSING_LAST, NO_SCORE, order_levels
-from rfselect.forest.sorting import sort_list
-from rfselect.forest.streams import start_stream
-
-_ABOVE_ALL = 2**32 - 1
+from rfselect.forest.bagging import Bagging, draw_bag, sample_of
+from rfselect.forest.compiling import entry_point, inlined
+from rfselect.forest.criteria import Criterion, can_differ, gain_of, summarise
+from rfselect.forest.kinds import Kind, pick_candidates, plan_candidates
+from rfselect.forest.records import (
+    LEAF,
+    NO_SCORE,
+    Array,
+    Columns,
+    Limits,
+    Record,
+    Trees,
+    Workspace,
+)
+from rfselect.forest.search import search_block
+from rfselect.forest.splitting import partition, write_rule
+from rfselect.forest.streams import advance, mix, tree_state
+from rfselect.forest.waiting import LEAVES, NO_NODE, add_waiting, take_largest
 
 
 @entry_point
 def grow_trees(
     kind: Kind, criterion: Criterion, columns: Columns, bagging: Bagging, limits: Limits, seed: np.uint64,
-    first_tree: int, trees: Trees, work: Workspace, gains: Array,
+    first_tree: int, count: int, trees: Trees, work: Workspace, gains: Array,
 ) -> None:  # fmt: skip
-    """Fill `trees` with the forest's trees from number `first_tree`, and add up their gains by column."""
-    nodes, used, listed, visit = trees.nodes, 0, 0, 0
-    for tree in range(len(trees.drawn)):
-        start_stream(work.stream, seed, first_tree + tree)
-        entries, weight = draw_bag(bagging, trees.drawn[tree], work)
-        trees.roots[tree] = current = used
-        _start_node(nodes[used], 0, entries, weight, 0)
-        used += 1
-        while current < used:
-            node = nodes[current]
-            current += 1
-            summary = summarise(criterion, node, limits, work)
-            node.value = summary.value
-            large = node.weight > limits.min_node_size and node.weight >= 2 * limits.min_leaf_size
-            if not (summary.mixed and large and node.depth < limits.max_depth):
-                continue
-            visit += 1
-            split = choose_split(kind, criterion, columns, node, summary, visit, limits, work)
-            if split.score == NO_SCORE:
-                continue
-            node.column, node.left, node.cut = split.column, used, split.low
-            node.gain = gain_of(criterion, split.score * summary.gain_per_score, limits.smoothed)
-            gains[split.column] += node.gain
-            ranks, levels = columns.ranks[split.column], 0
-            if columns.traits[split.column] & CATEGORICAL:
-                levels = order_levels(criterion, columns, split.column, node, summary, split.ordering, work)
-            middle, left_weight, any_missing = _partition(
-                ranks, node, levels > 0, split.ordering == MISSING_LAST, work
-            )
-            node.default_left = 2 * left_weight >= node.weight
-            if levels:
-                listed = _list_lighter_side(
-                    node, levels, work.level_keys, work.level_places, trees.levels, listed
+    """Add up by column the gains of `count` trees from number `first_tree`, and fill `trees` if it is kept."""
+    listed = 0
+    for first in range(0, count, limits.trees_at_once):
+        together, stop = min(limits.trees_at_once, count - first), 0
+        for tree in range(together):
+            state, root = advance(tree_state(seed, first_tree + first + tree))
+            drawn, start = trees.drawn[(first + tree) * limits.keeps_trees], stop
+            stop, weight = draw_bag(bagging, state, start, drawn, work)
+            _add_node(criterion, tree, start, stop, weight, 0, root, limits, work)
+        listed = _grow_from_roots(
+            kind, criterion, columns, together, limits, trees.levels, listed, work, gains
+        )
+        for tree in range(together * limits.keeps_trees):
+            _keep_tree(work.nodes, tree, trees, first + tree)
+
+
+@inlined
+def _grow_from_roots(
+    kind: Kind, criterion: Criterion, columns: Columns, used: int, limits: Limits, levels: Array, listed: int,
+    work: Workspace, gains: Array,
+) -> int:  # fmt: skip
+    """`used` nodes and `listed` levels are taken. Returns how many levels are afterwards."""
+    size, unfinished, lanes = len(work.waiting) - 1, 0, work.block.shape[1]
+    smallest = LEAVES if limits.keeps_trees else LEAVES + 1
+    work.waiting[LEAVES] = work.waiting[LEAVES] if limits.keeps_trees else NO_NODE
+    while True:
+        count = lane = 0
+        while lane < lanes:
+            search = work.searches[np.uint32(count)]
+            if count >= unfinished:
+                index, size = take_largest(size, smallest, work)
+                if index == NO_NODE:
+                    break
+                node = work.nodes[index]
+                _open(search, index, node, limits)
+                if not summarise(criterion, node, search, limits, work) or size == LEAVES:
+                    continue
+                if not plan_candidates(kind, criterion, columns, search, limits, work):
+                    continue
+            search.lane, search.best_lane = lane, -1
+            pick_candidates(kind, columns, search, lanes - lane, work)
+            lane, count = lane + search.count, count + 1
+        if count == 0:
+            return listed
+        search_block(criterion, columns, count, limits, work)
+        unfinished = 0
+        for at in range(count):
+            search = work.searches[np.uint32(at)]
+            if search.remaining and search.score < search.enough:
+                work.searches[np.uint32(unfinished)] = search
+                unfinished += 1
+            elif search.score != NO_SCORE:
+                node = work.nodes[search.node]
+                gain = gain_of(criterion, search.score * search.gain_per_score, limits.smoothed)
+                gains[search.column] += gain
+                start, left_weight, level_count = partition(criterion, columns, search, limits, work)
+                if limits.keeps_trees:
+                    node.column, node.left, node.gain = search.column, used, gain
+                    listed = write_rule(
+                        columns,
+                        node,
+                        search,
+                        left_weight,
+                        level_count,
+                        kind.cuts_midway,
+                        levels,
+                        listed,
+                        work,
+                    )
+                middle, depth = start + search.position, node.depth + 1
+                left = _add_node(
+                    criterion, used, start, middle, left_weight, depth, mix(node.seed), limits, work
                 )
-            else:
-                if any_missing:
-                    node.default_left = split.ordering != MISSING_LAST
-                if kind.cuts_midway:
-                    node.cut = _midway(columns.values[columns.source[split.column]], split.low, split.high)
-            _start_node(nodes[used], node.start, middle, left_weight, node.depth + 1)
-            _start_node(nodes[used + 1], middle, node.stop, node.weight - left_weight, node.depth + 1)
-            used += 2
-    trees.roots[len(trees.drawn)] = used
+                right = _add_node(
+                    criterion, used + 1, middle, start + search.rows, search.weight - left_weight, depth,
+                    mix(~node.seed), limits, work,
+                )  # fmt: skip
+                size, used = max(size, left, right), used + 2
 
 
 @inlined
-def _start_node(node: Record, start: int, stop: int, weight: int, depth: int) -> None:
-    node.column, node.start, node.stop, node.weight, node.depth = LEAF, start, stop, weight, depth
-    node.levels_start = node.levels_stop = 0
+def _open(search: Record, index: int, node: Record, limits: Limits) -> None:
+    search.node, search.start, search.rows = index, node.start, np.int64(node.stop) - np.int64(node.start)
+    search.weight, search.min_leaf = node.weight, limits.min_leaf_size
+    search.state, search.score = node.seed, NO_SCORE
 
 
 @inlined
-def _partition(
-    ranks: Array, node: Record, by_place: bool, missing_last: bool, work: Workspace
-) -> tuple[int, int, bool]:
-    """Move the entries that go left to the front, keeping their order, without a branch to mispredict."""
-    samples, weights, spill = work.samples, work.weights, work.spill
-    kept, spilled, left_weight, any_missing = np.uint32(node.start), np.uint32(0), 0, False
-    cut = np.uint32(node.cut - missing_last)
-    for at in range(np.uint32(node.start), np.uint32(node.stop)):
-        sample, weight = samples[at], weights[at]
-        rank = work.level_places[ranks[sample]] if by_place else ranks[sample]
-        any_missing |= rank == 0
-        left = np.uint32(rank - missing_last) <= cut
-        samples[kept], weights[kept] = sample, weight
-        spill[spilled] = (np.int64(sample) << 8) | weight
-        kept, spilled = np.uint32(kept + left), np.uint32(spilled + 1 - left)
-        left_weight += weight * left
-    for index in range(spilled):
-        samples[kept + index], weights[kept + index] = spill[index] >> 8, spill[index] & 255
-    return int(np.int64(kept)), left_weight, any_missing
+def _add_node(
+    criterion: Criterion, index: int, start: int, stop: int, weight: int, depth: int, seed: np.uint64,
+    limits: Limits, work: Workspace,
+) -> int:  # fmt: skip
+    """Returns the list that it waits in. Half of all nodes are leaves, so a branch would mispredict."""
+    node = work.nodes[np.uint32(index)]
+    node.column, node.left, node.levels_stop = LEAF, 0, 0
+    node.start, node.stop, node.weight, node.depth, node.seed = start, stop, weight, depth, seed
+    first, last = sample_of(work.entries[np.uint32(start)]), sample_of(work.entries[np.uint32(stop - 1)])
+    large = (weight > limits.min_node_size) & (weight >= 2 * limits.min_leaf_size)
+    size = (stop - start) * (large & (depth < limits.max_depth) & can_differ(criterion, first, last))
+    add_waiting(index, size, work)
+    return int(size)
 
 
-@kernel
-def _list_lighter_side(
-    node: Record, count: int, keys: Array, places: Array, levels: Array, listed: int
-) -> int:
-    """Levels that the node never saw then go with the heavier side."""
-    node.levels_start = listed
-    for index in range(count):
-        if (places[level_at(keys, index)] <= node.cut) != node.default_left:
-            levels[listed] = level_at(keys, index)
-            listed += 1
-    node.levels_stop = listed
-    sort_list(levels, node.levels_start, listed)
-    return listed
-
-
-@kernel
-def _midway(values: Array, low: int, high: int) -> int:
-    """The last rank whose value is at most halfway between two in-bag values. Rank 0 is missing."""
-    if low == 0 or high == 0:
-        return _ABOVE_ALL if low else 0
-    threshold = values[low] / 2 + values[high] / 2
-    while high - low > 1:
-        middle = (low + high) >> 1
-        low, high = (middle, high) if values[middle] <= threshold else (low, middle)
-    return low
+@inlined
+def _keep_tree(nodes: Array, root: int, trees: Trees, tree: int) -> None:
+    """Copy a tree level by level. A leaf's children are copied too, and written over, which saves a branch."""
+    kept, current = trees.nodes, trees.roots[tree]
+    kept[current], used = nodes[root], current + 1
+    while current < used:
+        node = kept[np.uint64(current)]
+        kept[np.uint64(used)], kept[np.uint64(used + 1)] = nodes[node.left], nodes[node.left + 1]
+        node.left = used
+        current, used = current + 1, used + 2 * (node.column != LEAF)
+    trees.roots[tree + 1] = used

@@ -1,15 +1,14 @@
-"""How each kind of forest chooses a node's split among its candidates."""
+"""Which columns each kind of forest searches for a node's split."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rfselect.forest.association import Test, log_p_value, test_column
-from rfselect.forest.candidates import draw_candidates
+from rfselect.forest.candidates import draw_candidates, start_draw
 from rfselect.forest.compiling import by_first_type
-from rfselect.forest.criteria import Criterion, Summary
+from rfselect.forest.criteria import Criterion
 from rfselect.forest.records import Columns, Limits, Record, Workspace
-from rfselect.forest.search import NO_SCORE, Split, search_block
 
 Kind = Any
 
@@ -29,40 +28,33 @@ class Conditional(NamedTuple):
     many_classes: bool
 
 
-def _split_cart(
-    kind: Cart, criterion: Criterion, columns: Columns, node: Record, summary: Summary, visit: int,
-    limits: Limits, work: Workspace,
-) -> Split:  # fmt: skip
-    best, remaining = Split(NO_SCORE, 0, 0, 0, 0), limits.mtry
+def _plan_cart(
+    kind: Cart, criterion: Criterion, columns: Columns, search: Record, limits: Limits, work: Workspace
+) -> bool:
+    start_draw(search, work)
     # A perfect split can only be tied, and the first of a tie wins.
-    while remaining > 0 and (limits.smoothed or best.score < summary.ceiling * _ROUNDING):
-        count = min(remaining, work.block.shape[1])
-        remaining -= count
-        draw_candidates(count, visit, columns.ranks, node.stop - node.start, work)
-        split = search_block(criterion, columns, node, summary, count, limits.min_leaf_size, limits, work)
-        if split.score > best.score:
-            best = split
-    return best
+    search.remaining, search.enough = limits.mtry, np.inf if limits.smoothed else search.enough * _ROUNDING
+    return True
 
 
-def _split_conditional(
-    kind: Conditional, criterion: Criterion, columns: Columns, node: Record, summary: Summary, visit: int,
-    limits: Limits, work: Workspace,
-) -> Split:  # fmt: skip
-    samples, weights = work.samples[node.start : node.stop], work.weights[node.start : node.stop]
+def _pick_cart(kind: Cart, columns: Columns, search: Record, free_lanes: int, work: Workspace) -> None:
+    search.count = min(search.remaining, free_lanes)
+    search.remaining -= search.count
+    draw_candidates(search, search.lane, search.count, columns.ranks, work)
+
+
+def _plan_conditional(
+    kind: Conditional, criterion: Criterion, columns: Columns, search: Record, limits: Limits, work: Workspace
+) -> bool:
+    """The second best column is searched only if the best cannot split."""
+    entries, spare_lane = work.entries[search.start : search.start + search.rows], work.block.shape[1]
     first = second = (np.inf, -1, Test(0.0, 0))
+    start_draw(search, work)
     for _ in range(limits.mtry):
-        draw_candidates(1, visit, columns.ranks, node.stop - node.start, work)
-        column = int(np.int64(work.picked[0]))
+        draw_candidates(search, spare_lane, 1, columns.ranks, work)
+        column = int(np.int64(work.picked[spare_lane]))
         test = test_column(
-            columns,
-            column,
-            criterion.y,
-            kind.many_classes,
-            samples,
-            weights,
-            work.level_sums,
-            work.level_keys,
+            columns, column, criterion.y, kind.many_classes, entries, work.level_sums, work.level_keys
         )
         beaten = (
             second[1] >= 0 and test.statistic <= second[2].statistic and test.freedom >= second[2].freedom
@@ -73,12 +65,21 @@ def _split_conditional(
                 first, second = candidate, first
             elif candidate[0] < second[0]:
                 second = candidate
-    split, min_leaf = Split(NO_SCORE, 0, 0, 0, 0), max(limits.min_leaf_size, node.weight // 100 + 1)
-    for column in (first[1], second[1]):
-        if column >= 0 and split.score == NO_SCORE and node.weight >= 2 * min_leaf:
-            work.picked[0] = column
-            split = search_block(criterion, columns, node, summary, 1, min_leaf, limits, work)
-    return split
+    search.min_leaf = max(limits.min_leaf_size, search.weight // 100 + 1)
+    search.column, search.reserve, search.enough = first[1], second[1], 0
+    search.remaining = 1 + (second[1] >= 0)
+    return bool(first[1] >= 0 and search.weight >= 2 * search.min_leaf)
 
 
-choose_split = by_first_type({Cart: _split_cart, Conditional: _split_conditional})
+def _pick_conditional(
+    kind: Conditional, columns: Columns, search: Record, free_lanes: int, work: Workspace
+) -> None:
+    work.picked[search.lane], search.column = search.column, search.reserve
+    search.count, search.remaining = 1, search.remaining - 1
+
+
+plan_candidates = by_first_type({Cart: _plan_cart, Conditional: _plan_conditional})
+"""Set how many columns a search has to try. Returns whether there are any."""
+
+pick_candidates = by_first_type({Cart: _pick_cart, Conditional: _pick_conditional})
+"""Give the search's next columns to some of the free lanes."""

@@ -117,6 +117,18 @@ def store(typing: Any, table: Any, row: Any, lanes: Any) -> tuple[Any, Emit]:
 
 
 @operation
+def fill_from(typing: Any, cells: Any, like: Any, value: Any) -> tuple[Any, Emit]:
+    """Write `value` to as many cells as `like` has lanes."""
+    lanes = LanesType(cells.dtype, like.count)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        vector = _spread(context, builder, values[2], value, lanes)
+        builder.store(vector, builder.bitcast(values[0], vector.type.as_pointer()), align=1)
+
+    return types.none(cells, like, value), emit
+
+
+@operation
 def filled(typing: Any, like: Any, value: Any) -> tuple[Any, Emit]:
     """Lanes of the type of `like`, all holding `value`."""
     return like(like, value), lambda context, builder, _, values: _spread(
@@ -151,15 +163,10 @@ def in_order(typing: Any, first: Any, second: Any) -> tuple[Any, Emit]:
     return pair(first, second), emit
 
 
-def _call_llvm(builder: Any, name: str, values: Any, flags: tuple[str, ...] = ()) -> Any:
-    kind = ir.FunctionType(values[0].type, [value.type for value in values])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{values[0].type.count}f32")
+def call_llvm(builder: Any, name: str, result: Any, values: Any, flags: tuple[str, ...] = ()) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
     return builder.call(function, values, fastmath=flags)
-
-
-@operation
-def root(typing: Any, squares: Any) -> tuple[Any, Emit]:
-    return squares(squares), lambda context, builder, _, values: _call_llvm(builder, "sqrt", values)
 
 
 @operation
@@ -167,7 +174,7 @@ def greater(typing: Any, first: Any, second: Any) -> tuple[Any, Emit]:
     """Of each pair of floats. Unlike `where`, this keeps a running maximum off the mask registers."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _call_llvm(builder, "maxnum", values, ("nnan", "nsz"))
+        return call_llvm(builder, f"maxnum.v{first.count}f32", values[0].type, values, ("nnan", "nsz"))
 
     return first(first, second), emit
 
@@ -199,24 +206,3 @@ def first_greatest(typing: Any, scores: Any) -> tuple[Any, Emit]:
         return builder.zext(builder.cttz(found, cgutils.true_bit), context.get_value_type(types.intp))
 
     return types.intp(scores), emit
-
-
-@operation
-def lane_of(typing: Any, lanes: Any, lane: Any) -> tuple[Any, Emit]:
-    return lanes.element(lanes, types.intp), lambda context, builder, _, values: builder.extract_element(
-        *values
-    )
-
-
-@operation
-def prefetch(typing: Any, table: Any, row: Any, column: Any) -> tuple[Any, Emit]:
-    """Start to bring a cell of a table into the cache."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        array = context.make_array(table)(context, builder, values[0])
-        cell = cgutils.get_item_pointer(context, builder, table, array, values[1:])
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, I32, I32, I32])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [builder.bitcast(cell, cgutils.voidptr_t), I32(0), I32(3), I32(1)])
-
-    return types.none(table, types.intp, types.intp), emit

@@ -9,7 +9,7 @@ from rfselect.forest.conditioning import Conditioning, donors_within_cells, mark
 from rfselect.forest.losses import Loss, change_prediction, loss_divisor
 from rfselect.forest.records import LEAF, Array, Columns, Trees
 from rfselect.forest.routing import goes_left, route_out_of_bag
-from rfselect.forest.streams import below, start_stream
+from rfselect.forest.streams import below, tree_state
 
 _END = -1
 
@@ -39,7 +39,7 @@ def add_permutation_losses(
 ) -> None:  # fmt: skip
     """Add each tree's rise in out-of-bag loss to `totals[0]`, and its square to `totals[1]`, by column."""
     for tree in range(len(trees.drawn)):
-        start_stream(work.stream, ~seed, first_tree + tree)
+        work.stream[0] = tree_state(~seed, first_tree + tree)
         count = route_out_of_bag(columns.ranks, trees, tree, work.samples, work.predicted)
         out_of_bag = work.samples[:count]
         divisor = loss_divisor(loss, out_of_bag)

@@ -13,24 +13,60 @@ CATEGORICAL = 2
 
 WEIGHT_BITS = 3
 MAX_WEIGHT = (1 << WEIGHT_BITS) - 1
-"""A sample that is drawn more often than this takes several entries of the bag."""
+"""An entry of a bag holds a sample's number, and below it a weight. A heavier sample takes several."""
 
 LEAF = -1
+NO_SCORE = -1.0
+MISSING_LAST = -1
 
 NODE = np.dtype(
     [
         ("column", np.int32),  # or LEAF
-        ("left", np.int32),  # the right child comes next
+        ("left", np.uint32),  # the right child comes next
         ("cut", np.uint32),  # ranks up to this go left
         ("default_left", np.bool_),  # the side of missing values, and of the levels not listed
-        ("depth", np.int32),
-        ("start", np.int32),  # the node's range in the list of samples that is being passed down the tree
-        ("stop", np.int32),
-        ("weight", np.int32),
-        ("levels_start", np.int64),  # for categories, a sorted range of `Trees.levels`
-        ("levels_stop", np.int64),
-        ("gain", np.float64),
+        ("depth", np.uint32),
+        ("start", np.uint32),  # the node's range in the list of samples that is being passed down the tree
+        ("stop", np.uint32),
+        ("weight", np.uint32),
+        ("levels_start", np.uint32),  # for categories, a sorted range of `Trees.levels`
+        ("levels_stop", np.uint32),
+        ("next_waiting", np.uint32),
+        ("gain", np.float32),
+        ("seed", np.uint64),
         ("value", np.float64),
+    ],
+    align=True,
+)
+
+SEARCH = np.dtype(
+    [
+        # The node, as its criterion sums it up.
+        ("node", np.uint32),
+        ("start", np.int64),
+        ("rows", np.int64),
+        ("weight", np.int64),
+        ("second", np.int64),  # the weight of the second of two classes
+        ("channels", np.int64),  # its rows of `Workspace.channels`
+        ("min_leaf", np.int64),
+        ("gain_per_score", np.float64),
+        ("enough", np.float64),  # a score that ends the search
+        ("chance", np.float64),  # the mean score of a cut that has nothing to do with the outcome
+        # Its candidates.
+        ("number", np.uint32),
+        ("state", np.uint64),  # of its random stream
+        ("remaining", np.int64),
+        ("reserve", np.int64),  # the next column, where that is not drawn
+        ("lane", np.int64),  # the first of its `count` lanes in the current block
+        ("count", np.int64),
+        # The best split so far.
+        ("score", np.float64),
+        ("best_lane", np.int64),  # or -1 if it came from an earlier block
+        ("column", np.uint32),
+        ("low", np.uint32),  # the last rank that goes left, 0 being missing; for a category, the last place
+        ("high", np.uint32),  # the next rank in the node
+        ("position", np.int64),  # the entries that go left
+        ("ordering", np.int64),  # which ordering of a category's levels, or `MISSING_LAST`
     ],
     align=True,
 )
@@ -71,33 +107,45 @@ class Limits(NamedTuple):
     """No column has a trait."""
     smoothed: bool
     """Candidates compete, and are credited, by the mean score of all their cuts and not by the best."""
+    trees_at_once: int
+    keeps_trees: bool
+    """Without this, only the gains are of use."""
 
 
 class Workspace(NamedTuple):
-    """One thread's scratch memory for growing trees."""
+    """One thread's scratch memory for growing several trees at once."""
 
-    stream: Array
-    samples: Array
-    """The bag's entries, each node's in one range, in order of their outcome."""
-    weights: Array
-    spill: Array
     subjects: Array
     """How often each was drawn."""
+    undrawn: Array
+    entries: Array
+    """The bags. Each node has a range, in order of outcome. Its children get that range of the other half."""
     payload: Array
-    """The low bits of the keys of the current node's entries."""
-    block: Array
-    """A row of keys per entry, a lane per candidate."""
+    """Per entry, the low bits of its keys."""
+    response: Array
+    """Per entry, the number that orders the levels of a category."""
+    channels: Array
+    """From the row of a node's first entry, three numbers for each of its classes or event times."""
+    nodes: Array
+    waiting: Array
+    """By their number of entries, the heads of the lists of nodes that are yet to be searched."""
+    searches: Array
+    """Those that have lanes of the block."""
     picked: Array
+    """Each lane's column."""
+    last_drawn_at: Array
+    """Per column, the last search that had it as a candidate."""
     pieces: Array
     """The picked columns, transposed."""
-    last_drawn_at: Array
-    """Per column, the last node that had it as a candidate."""
-    channels: Array
-    """Three numbers for each class or event time of the current node."""
+    block: Array
+    """A row of keys per entry, a lane per candidate."""
+    lane_totals: Array
+    lane_channels: Array
     tallies: Array
     """Per class or event time, the weight left of the cut in each lane."""
-    response: Array
-    """Per sample, the number that orders the levels of a category."""
+    scores: Array
+    positions: Array
+    """Per lane, the entries left of its best cut."""
     level_sums: Array
     level_keys: Array
     level_places: Array

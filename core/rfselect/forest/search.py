@@ -1,159 +1,126 @@
-"""The best split of a node among a block of candidate columns, one in each lane."""
-
-from typing import NamedTuple
+"""The best splits in a block, whose lanes each hold one candidate column of one node."""
 
 import numpy as np
 
-from rfselect.forest.candidates import fill_keys
-from rfselect.forest.categories import NO_CLASS, place_levels
+from rfselect.forest.candidates import fill_keys, own_lanes
+from rfselect.forest.categories import discount_levels, fill_places
 from rfselect.forest.compiling import inlined
-from rfselect.forest.criteria import Criterion, Summary, level_orderings, score_cut
+from rfselect.forest.criteria import Criterion, Totals, level_orderings, score_cut, spread_channels
 from rfselect.forest.lanes import (
     Lanes,
+    fill_from,
     filled,
     first_greatest,
     floats,
     greater,
-    lane_numbers,
-    lane_of,
     load,
     load_like,
-    root,
     store,
     where,
 )
+from rfselect.forest.memory import cells_from
 from rfselect.forest.records import (
     CATEGORICAL,
     HAS_MISSING,
     MAX_WEIGHT,
+    MISSING_LAST,
+    NO_SCORE,
     WEIGHT_BITS,
     Columns,
     Limits,
     Record,
     Workspace,
 )
-from rfselect.forest.sorting import sort_lanes
+from rfselect.forest.sorting import LAST_KEY, sort_lanes
 
-NO_SCORE = -1.0
-
-
-class Split(NamedTuple):
-    score: float
-    column: int
-    low: int
-    """The last rank that goes left, 0 being missing. For a category, the last place."""
-    high: int
-    """The next rank in the node."""
-    ordering: int
-    """Which ordering of a category's levels, or `MISSING_LAST`."""
-
-
-MISSING_LAST = -1
+_WHOLE, _SECOND, _MIN_LEAF = 0, 2, 4
+"""Rows of `Workspace.lane_totals`. Each is followed by room for what `fill_from` writes past its end."""
 
 
 @inlined
-def search_block(
-    criterion: Criterion, columns: Columns, node: Record, summary: Summary, count: int, min_leaf: int,
-    limits: Limits, work: Workspace,
-) -> Split:  # fmt: skip
-    """The best split among the first `count` columns of `work.picked`."""
-    block, rows, shift = work.block, node.stop - node.start, limits.rank_shift
-    samples, traits, all_categories = work.samples[node.start : node.stop], 0, not limits.plain
-    if not limits.plain:
-        for lane in range(count):
-            traits |= columns.traits[work.picked[lane]]
-            all_categories &= columns.traits[work.picked[lane]] & CATEGORICAL > 0
-    orderings = level_orderings(criterion, summary) if traits & CATEGORICAL else 1
-    low = high = attempts = filled(load(block, 0), 0)
-    best = filled(floats(low), NO_SCORE)
+def search_block(criterion: Criterion, columns: Columns, count: int, limits: Limits, work: Workspace) -> None:
+    """Update the best split of the first `count` searches."""
+    block, like, step = work.block, load(work.block, 0), 1 << limits.rank_shift
+    rows, fewest, heaviest, channels = 0, len(block), 0, 0
+    for at in range(count):
+        search = work.searches[np.uint32(at)]
+        rows, fewest = max(rows, search.rows), min(fewest, search.rows)
+        heaviest, channels = max(heaviest, search.weight), max(channels, search.channels)
+        for row, value in ((_WHOLE, search.weight), (_SECOND, search.second), (_MIN_LEAF, search.min_leaf)):
+            fill_from(cells_from(work.lane_totals, row * block.shape[1] + search.lane), like, value)
+    for row in range(fewest, rows):
+        store(block, row, filled(like, LAST_KEY))
+    traits, orderings, transposed = 0, 1, 0
+    for at in range(count):
+        search, all_categories = work.searches[np.uint32(at)], not limits.plain
+        spread_channels(search, channels, work)
+        for lane in range(search.lane, search.lane + search.count * (not limits.plain)):
+            own = columns.traits[work.picked[lane]]
+            traits, all_categories = traits | own, all_categories and own & CATEGORICAL > 0
+            orderings = max(orderings, level_orderings(criterion, search) * (own & CATEGORICAL > 0))
+        if not all_categories:
+            transposed = fill_keys(columns.ranks, search, limits.rank_shift, transposed, work)
+    totals = Totals(load(work.lane_totals, _WHOLE), load(work.lane_totals, _SECOND), heaviest, channels)
     for attempt in range(orderings + (traits & HAS_MISSING)):
-        if attempt < orderings:
-            if not all_categories:
-                fill_keys(columns.ranks, count, samples, shift, work)
-            for lane in range(count if traits & CATEGORICAL else 0):
-                column, work.level_counts[0, lane] = work.picked[lane], 0
-                if columns.traits[column] & CATEGORICAL:
-                    levels = order_levels(criterion, columns, column, node, summary, attempt, work)
-                    work.level_counts[0, lane], own, places = levels, columns.ranks[column], work.level_places
-                    for row in range(rows):
-                        block[row, lane] = (np.int64(places[own[samples[row]]]) << shift) | np.int64(
-                            work.payload[row]
-                        )
-        else:
+        ordering = attempt if attempt < orderings else MISSING_LAST
+        if ordering == MISSING_LAST:
             # Rank 0 wraps round to the top, which sends the missing values right.
             for row in range(rows):
-                store(block, row, load(block, row) - (1 << shift))
+                keys = load(block, row)
+                store(block, row, where(keys == LAST_KEY, keys, keys - step))
+        elif traits & CATEGORICAL:
+            for at in range(count):
+                fill_places(criterion, columns, work.searches[at], ordering, limits.rank_shift, work)
         sort_lanes(block, rows)
-        score, below, above = _scan(criterion, summary, node, min_leaf, limits, work)
-        if limits.smoothed and traits & CATEGORICAL:
-            score = _discount_levels(score, load_like(work.level_counts, 0, score), summary.chance)
-        better = score > best
-        best, low, high = where(better, score, best), where(better, below, low), where(better, above, high)
-        attempts = where(better, filled(low, attempt), attempts)
-    best = where(lane_numbers(low) < count, best, NO_SCORE)
-    lane = first_greatest(best)
-    ordering = np.int64(lane_of(attempts, lane))
-    if ordering == orderings:
-        low, high, ordering = low + (1 << shift), high + (1 << shift), np.int64(MISSING_LAST)
-    return Split(
-        np.float64(lane_of(best, lane)),
-        int(np.int64(work.picked[lane])),
-        int(np.int64(lane_of(low >> shift, lane))),
-        int(np.int64(lane_of(high >> shift, lane))),
-        int(ordering),
-    )
-
-
-@inlined
-def order_levels(
-    criterion: Criterion, columns: Columns, column: int, node: Record, summary: Summary, ordering: int,
-    work: Workspace,
-) -> int:  # fmt: skip
-    of_class = work.channels[ordering, 2] if level_orderings(criterion, summary) > 1 else NO_CLASS
-    return place_levels(
-        columns.ranks[column], work.samples[node.start : node.stop], work.weights[node.start : node.stop],
-        work.response, of_class, work.level_sums, work.level_keys, work.level_places,
-    )  # fmt: skip
+        scores, positions = _scan(criterion, totals, rows, limits, work)
+        store(work.scores, 0, scores)
+        store(work.positions, 0, positions)
+        for at in range(count):
+            search = work.searches[np.uint32(at)]
+            if limits.smoothed and traits & CATEGORICAL:
+                discount_levels(search, work)
+            _keep_best(search, ordering, limits.rank_shift, work)
 
 
 @inlined
 def _scan(
-    criterion: Criterion, summary: Summary, node: Record, min_leaf: int, limits: Limits, work: Workspace
-) -> tuple[Lanes, Lanes, Lanes]:
-    """Score every cut of the sorted lanes. Gives each lane's score, and the keys around its best cut."""
+    criterion: Criterion, totals: Totals, rows: int, limits: Limits, work: Workspace
+) -> tuple[Lanes, Lanes]:
+    """Score every cut of the sorted lanes. Gives each lane's score, and the rows before its best cut."""
     following = load(work.block, 0)
-    left = carried = low = high = filled(following, 0)
+    left = carried = passed = position = filled(following, 0)
     total = cuts = floats(left)
     best = filled(total, NO_SCORE)
-    for channel in range(summary.channels):
+    for channel in range(totals.most_channels):
         store(work.tallies, channel, floats(left))
-    payload_mask, whole = (1 << limits.rank_shift) - 1, np.int64(node.weight)
-    # One unsigned comparison checks both leaves' sizes.
-    leaf_room = node.weight - 2 * min_leaf
-    for row in range(1, node.stop - node.start):
+    payload_mask, min_leaf = (1 << limits.rank_shift) - 1, load(work.lane_totals, _MIN_LEAF)
+    # One unsigned comparison checks both leaves' sizes, which also rules out a cut before a lane's padding.
+    leaf_room = totals.whole - min_leaf - min_leaf + 1
+    for row in range(1, rows):
         key, following = following, load(work.block, row)
         weight = key & MAX_WEIGHT
-        left += weight
+        left, passed = left + weight, passed + 1
         code = (key & payload_mask) >> WEIGHT_BITS
-        carried, score = score_cut(criterion, summary, work, code, weight, carried, left, whole)
-        allowed = (key ^ following) > payload_mask
-        if min_leaf > 1:
-            allowed = allowed & (left - min_leaf < leaf_room + 1)
-        score = where(allowed, score, NO_SCORE)
+        carried, score = score_cut(criterion, totals, limits, work, code, weight, carried, left)
+        score = where(((key ^ following) > payload_mask) & (left - min_leaf < leaf_room), score, NO_SCORE)
         if limits.smoothed:
             total, cuts = where(score >= 0, total + score, total), where(score >= 0, cuts + 1, cuts)
-        better = score > best
-        best, low, high = greater(score, best), where(better, key, low), where(better, following, high)
-    return where(cuts > 0, total / cuts, best), low, high
+        best, position = greater(score, best), where(score > best, passed, position)
+    return where(cuts > 0, total / cuts, best), position
 
 
 @inlined
-def _discount_levels(score: Lanes, levels: Lanes, chance: float) -> Lanes:
-    """Give a category's smoothed score about the mean and spread that a number's has by chance.
-
-    Levels in order of outcome score about (1 + 1 / df) / 2 of a chi-squared with df = levels - 1.
-    """
-    freedom = greater(levels - 1, filled(levels, 1))
-    excess = score * freedom * 2 / (freedom + 1) - freedom * chance
-    discounted = greater(excess / root(freedom) + chance, filled(score, 0))
-    return where((levels > 2) & (score > 0), discounted, score)
+def _keep_best(search: Record, ordering: int, shift: int, work: Workspace) -> None:
+    like, lane = load(work.block, 0), search.lane
+    if search.count > 1:
+        lane = first_greatest(where(own_lanes(search, like), load_like(work.scores, 0, like), -np.inf))
+    score = work.scores[0, np.uint32(lane)]
+    # The earlier lane wins a tie, whichever ordering found it.
+    if score > search.score or (score == search.score and lane < search.best_lane):
+        position = np.int64(work.positions[0, np.uint32(lane)])
+        keys, lanes = cells_from(work.block, lane), work.block.shape[1]
+        undone, ranks = np.int64(ordering == MISSING_LAST), (1 << (8 * work.block.itemsize - shift)) - 1
+        search.score, search.best_lane, search.column = score, lane, work.picked[np.uint32(lane)]
+        search.low = ((np.int64(keys[(position - 1) * lanes]) >> shift) + undone) & ranks
+        search.high = ((np.int64(keys[position * lanes]) >> shift) + undone) & ranks
+        search.position, search.ordering = position, ordering

@@ -7,7 +7,7 @@ import numpy as np
 from rfselect.data.dataset import Ints
 from rfselect.forest.compiling import entry_point, inlined
 from rfselect.forest.records import Array, Columns
-from rfselect.forest.streams import below, start_stream
+from rfselect.forest.streams import below, tree_state
 from rfselect.forest.transposing import new_ranks
 from rfselect.problem.design import Design
 from rfselect.threads import column_chunks, ordered_map
@@ -87,7 +87,7 @@ def _write_shadows(
 ) -> None:  # fmt: skip
     for column in range(len(shadows)):
         if column == 0 or not together:
-            start_stream(stream, seed, first + column)
+            stream[0] = tree_state(seed, first + column)
             _draw_donors(exchange, stream, units, donors)
         own, shadow = ranks[column], shadows[column]
         for sample in range(len(donors)):

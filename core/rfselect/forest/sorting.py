@@ -4,6 +4,8 @@ from rfselect.forest.compiling import inlined, kernel
 from rfselect.forest.lanes import Lanes, filled, in_order, load, store
 from rfselect.forest.records import Array
 
+LAST_KEY = -1
+"""All bits set, which no entry's key has. It pads a lane past its last entry."""
 RUN = 8
 """Rows that are sorted in registers. A block needs room for this many beyond its last."""
 _CHUNK = 256
@@ -17,7 +19,7 @@ def sort_lanes(block: Array, rows: int) -> None:
     Every comparison puts the lesser key first, so one row of greatest keys can stand for all past the end.
     """
     padded = (rows + RUN - 1) & -RUN
-    last = filled(load(block, 0), -1)
+    last = filled(load(block, 0), LAST_KEY)
     for row in range(rows, padded + 1):
         store(block, row, last)
     for start in range(0, padded, _CHUNK):

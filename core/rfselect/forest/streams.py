@@ -1,4 +1,4 @@
-"""Random streams for kernels (SplitMix64). A stream is an array holding one unsigned 64-bit state."""
+"""Random streams for kernels (SplitMix64)."""
 
 import numpy as np
 
@@ -16,14 +16,14 @@ def mix(value: np.uint64) -> np.uint64:
 
 
 @inlined
-def start_stream(stream: Array, seed: np.uint64, tree: int) -> None:
+def tree_state(seed: np.uint64, tree: int) -> np.uint64:
     """A tree's stream depends on nothing but its forest's seed and its number."""
-    stream[0] = mix(seed + mix(np.uint64(tree + 1) * _STEP))
+    return mix(seed + mix(np.uint64(tree + 1) * _STEP))
 
 
 @inlined
 def advance(state: np.uint64) -> tuple[np.uint64, np.uint64]:
-    """The next state and 64 random bits, for hot loops that keep the state in a register."""
+    """The next state and 64 random bits."""
     return state + _STEP, mix(state + _STEP)
 
 
@@ -34,11 +34,7 @@ def scaled(bits: np.uint64, bound: int) -> np.uint32:
 
 
 @inlined
-def next_bits(stream: Array) -> np.uint64:
-    stream[0], bits = advance(stream[0])
-    return bits
-
-
-@inlined
 def below(stream: Array, bound: int) -> np.uint32:
-    return scaled(next_bits(stream), bound)
+    """From a stream whose state is the one cell of an array."""
+    stream[0], bits = advance(stream[0])
+    return scaled(bits, bound)

@@ -1,0 +1,30 @@
+"""Reaching into contiguous arrays from kernels, without the checks of numba's slices and signed indices."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from rfselect.forest.lanes import I32, Emit, call_llvm, operation
+
+
+@operation
+def cells_from(typing: Any, array: Any, start: Any) -> tuple[Any, Emit]:
+    """A pointer to a cell of the flattened array, which can be indexed like `array.ravel()[start:]`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
+
+    return types.CPointer(array.dtype)(array, types.intp), emit
+
+
+@operation
+def prefetch(typing: Any, cells: Any, index: Any) -> tuple[Any, Emit]:
+    """Start to bring a cell into the cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        cell = builder.bitcast(builder.gep(values[0], [values[1]]), cgutils.voidptr_t)
+        call_llvm(builder, "prefetch.p0", ir.VoidType(), [cell, I32(0), I32(3), I32(1)])
+
+    return types.none(cells, types.intp), emit

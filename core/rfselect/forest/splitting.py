@@ -1,0 +1,96 @@
+"""Carrying out the split that a search has found."""
+
+import numpy as np
+
+from rfselect.forest.bagging import sample_of, weight_of
+from rfselect.forest.categories import level_at, order_levels
+from rfselect.forest.compiling import inlined, kernel
+from rfselect.forest.criteria import Criterion
+from rfselect.forest.memory import cells_from
+from rfselect.forest.records import (
+    CATEGORICAL,
+    HAS_MISSING,
+    MISSING_LAST,
+    Array,
+    Columns,
+    Limits,
+    Record,
+    Workspace,
+)
+from rfselect.forest.sorting import sort_list
+
+_ABOVE_ALL = 2**32 - 1
+
+
+@inlined
+def partition(
+    criterion: Criterion, columns: Columns, search: Record, limits: Limits, work: Workspace
+) -> tuple[int, int, int]:
+    """Copy the entries to the other half, those that go left first, with no branch to mispredict.
+
+    Returns where they start, the weight that goes left, and how many levels a category has in the node.
+    """
+    levels, half = 0, len(work.entries) >> 1
+    if not limits.plain and columns.traits[search.column] & CATEGORICAL:
+        levels = order_levels(criterion, columns.ranks[search.column], search, search.ordering, work)
+    start = search.start + (half if search.start < half else -half)
+    source, target = cells_from(work.entries, search.start), cells_from(work.entries, start)
+    ranks = cells_from(columns.ranks, np.int64(search.column) * columns.ranks.shape[1])
+    # Rank 0 wraps round to the top, which sends the missing values right.
+    lowest = np.int64(search.ordering == MISSING_LAST)
+    cut, left, right, left_weight = np.uint64(search.low - lowest), 0, search.position, 0
+    for at in range(search.rows):
+        entry = source[at]
+        rank = ranks[sample_of(entry)]
+        goes_left = np.int64(np.uint64((work.level_places[rank] if levels else rank) - lowest) <= cut)
+        target[right + ((left - right) & -goes_left)] = entry
+        left, right = left + goes_left, right + 1 - goes_left
+        left_weight += weight_of(entry) & -goes_left
+    return start, left_weight, levels
+
+
+@inlined
+def write_rule(
+    columns: Columns, node: Record, search: Record, left_weight: int, level_count: int, midway: bool,
+    levels: Array, listed: int, work: Workspace,
+) -> int:  # fmt: skip
+    """Say in `node` where other samples go. Returns how many of `levels` are taken afterwards."""
+    node.cut, node.default_left = search.low, 2 * left_weight >= search.weight
+    if level_count:
+        return _list_lighter_side(node, level_count, work.level_keys, work.level_places, levels, listed)
+    if columns.traits[search.column] & HAS_MISSING:
+        for at in range(search.start, search.start + search.rows):
+            if columns.ranks[search.column, sample_of(work.entries[at])] == 0:
+                node.default_left = search.ordering != MISSING_LAST
+    if midway:
+        node.cut = _midway(
+            columns.values[columns.source[search.column]], np.int64(search.low), np.int64(search.high)
+        )
+    return listed
+
+
+@kernel
+def _list_lighter_side(
+    node: Record, count: int, keys: Array, places: Array, levels: Array, listed: int
+) -> int:
+    """Levels that the node never saw then go with the heavier side."""
+    node.levels_start = listed
+    for index in range(count):
+        if (places[level_at(keys, index)] <= node.cut) != node.default_left:
+            levels[listed] = level_at(keys, index)
+            listed += 1
+    node.levels_stop = listed
+    sort_list(levels, np.int64(node.levels_start), listed)
+    return listed
+
+
+@kernel
+def _midway(values: Array, low: int, high: int) -> int:
+    """The last rank whose value is at most halfway between two in-bag values. Rank 0 is missing."""
+    if low == 0 or high == 0:
+        return _ABOVE_ALL if low else 0
+    threshold = values[low] / 2 + values[high] / 2
+    while high - low > 1:
+        middle = (low + high) >> 1
+        low, high = (middle, high) if values[middle] <= threshold else (low, middle)
+    return low
