@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rfselect.forest.compiling import entry_point
-from rfselect.forest.sorting import RUN, sort_lanes
+from rfselect.forest.sorting import SPARE_ROWS, sort_lanes
 
 
 @entry_point
@@ -14,7 +14,7 @@ def _sort(block, rows):
 def test_the_network_sorts_every_length_and_stays_within_its_room(kind):
     rng, lanes = np.random.default_rng(0), 64 // np.dtype(kind).itemsize
     for rows in [*range(1, 600), 1023, 1024, 1025, 2049, 3000, 4096, 5001]:
-        block = rng.integers(np.iinfo(kind).max, size=(rows + RUN + 1, lanes), dtype=kind, endpoint=True)
+        block = rng.integers(np.iinfo(kind).max, size=(rows + SPARE_ROWS + 1, lanes), dtype=kind, endpoint=True)
         before = block.copy()
         _sort(block, rows)
         assert (block[:rows] == np.sort(before[:rows], axis=0)).all()

@@ -5,7 +5,7 @@ import numpy as np
 from rfselect.forest.bagging import sample_of
 from rfselect.forest.compiling import inlined
 from rfselect.forest.lanes import VECTOR_BYTES, Lanes, lane_numbers, load, store, where
-from rfselect.forest.memory import cells_from, prefetch
+from rfselect.forest.memory import cells_from, cells_in, lane_count, prefetch
 from rfselect.forest.records import Array, Record, Workspace
 from rfselect.forest.streams import advance, scaled
 from rfselect.forest.transposing import PIECE_BYTES, transpose_tile, transposed_row
@@ -31,7 +31,7 @@ def draw_candidates(search: Record, lane: int, count: int, ranks: Array, work: W
     They come in random order, so keeping the first of equal scores breaks ties at random.
     """
     state, number, picked, found = search.state, search.number, cells_from(work.picked, lane), 0
-    samples, step = ranks.shape[1], _CACHE_LINE // ranks.itemsize
+    samples, step = ranks.shape[1], cells_in(ranks, _CACHE_LINE)
     while found < count:
         state, bits = advance(state)
         column = scaled(bits, len(ranks))
@@ -61,7 +61,7 @@ def fill_keys(ranks: Array, search: Record, shift: int, transposed: int, work: W
     """
     entries, payload = cells_from(work.entries, search.start), cells_from(work.payload, search.start)
     block, rows, first, stop = work.block, search.rows, search.lane, search.lane + search.count
-    lanes, column_bytes = VECTOR_BYTES // block.itemsize, ranks.shape[1] * ranks.itemsize
+    lanes, samples = lane_count(work), ranks.shape[1]
     if search.count < GATHERED_AT_ONCE:
         for lane in range(first, stop):
             own, keys = _picked(ranks, lane, work), cells_from(block, lane)
@@ -69,7 +69,7 @@ def fill_keys(ranks: Array, search: Record, shift: int, transposed: int, work: W
                 keys[row * lanes] = (np.int64(own[sample_of(entries[row])]) << shift) | np.int64(payload[row])
         return transposed
     mine = own_lanes(search, load(block, 0))
-    if column_bytes > _BYTES_TRANSPOSED_PER_GATHER * rows:
+    if samples > cells_in(ranks, _BYTES_TRANSPOSED_PER_GATHER) * rows:
         for unclipped in range(first, stop, GATHERED_AT_ONCE):
             lane = min(unclipped, stop - GATHERED_AT_ONCE)
             a, b = _picked(ranks, lane, work), _picked(ranks, lane + 1, work)
@@ -80,13 +80,14 @@ def fill_keys(ranks: Array, search: Record, shift: int, transposed: int, work: W
         for row in range(rows):
             store(block, row, where(mine, (load(block, row) << shift) | payload[row], load(block, row)))
         return transposed
-    width = PIECE_BYTES // ranks.itemsize
+    width = cells_in(ranks, PIECE_BYTES)
     groups = (stop + width - 1) // width
     for group in range(max(transposed, first // width), groups):
-        for tile in range((column_bytes + VECTOR_BYTES - 1) // VECTOR_BYTES):
-            transpose_tile(ranks, work.picked[group * width :], tile, work.pieces[group])
+        listed, pieces = cells_from(work.picked, group * width), cells_from(work.pieces, group * work.pieces.shape[1])
+        for tile in range((samples - 1) // cells_in(ranks, VECTOR_BYTES) + 1):
+            transpose_tile(ranks, listed, tile, pieces)
     for row in range(rows):
-        own_ranks = transposed_row(ranks, work.pieces, sample_of(entries[row]), load(block, 0))
+        own_ranks = transposed_row(ranks, work.pieces, work.piece_of[sample_of(entries[row])], load(block, 0))
         store(block, row, where(mine, (own_ranks << shift) | payload[row], load(block, row)))
     return int(groups)
 

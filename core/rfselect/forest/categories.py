@@ -7,7 +7,7 @@ import numpy as np
 from rfselect.forest.bagging import sample_of, weight_of
 from rfselect.forest.compiling import inlined, kernel
 from rfselect.forest.criteria import Criterion, level_orderings
-from rfselect.forest.memory import cells_from
+from rfselect.forest.memory import cells_from, lane_count
 from rfselect.forest.records import CATEGORICAL, Array, Columns, Record, Workspace
 from rfselect.forest.sorting import sort_list
 
@@ -28,7 +28,7 @@ def fill_places(
     for lane in range(search.lane, search.lane + search.count):
         column, work.level_counts[lane] = work.picked[lane], 0
         if columns.traits[column] & CATEGORICAL:
-            levels, keys, lanes = columns.ranks[column], cells_from(work.block, lane), work.block.shape[1]
+            levels, keys, lanes = columns.ranks[column], cells_from(work.block, lane), lane_count(work)
             work.level_counts[lane] = order_levels(criterion, levels, search, ordering, work)
             for row in range(search.rows):
                 place = work.level_places[levels[sample_of(entries[row])]]

@@ -11,7 +11,7 @@ import numpy as np
 from rfselect.forest.bagging import sample_of, weight_of
 from rfselect.forest.compiling import by_first_type, inlined
 from rfselect.forest.lanes import Lanes, fill_from, filled, floats, load, load_like, store, where
-from rfselect.forest.memory import cells_from
+from rfselect.forest.memory import cells_from, lane_count
 from rfselect.forest.records import WEIGHT_BITS, Array, Limits, Record, Workspace
 from rfselect.forest.streams import advance
 
@@ -67,12 +67,12 @@ def _summarise_two_classes(
     entries, payload, second = (
         cells_from(work.entries, search.start),
         cells_from(work.payload, search.start),
-        0,
+        np.uint32(0),
     )
     for row in range(search.rows):
         label, weight = np.int64(sample_of(entries[row]) >= criterion.second_from), weight_of(entries[row])
         payload[row] = (label << WEIGHT_BITS) | weight
-        second += weight & -label
+        second = np.uint32(second + (weight & -label))
         if not limits.plain:
             cells_from(work.response, search.start)[row] = label
     first = search.weight - second
@@ -247,7 +247,7 @@ def spread_channels(search: Record, most: int, work: Workspace) -> None:
     like, own = load(work.block, 0), cells_from(work.channels, CHANNEL_WIDTH * search.start)
     for at in range(CHANNEL_WIDTH * most):
         value = own[at] if at < CHANNEL_WIDTH * search.channels else np.float32(0)
-        fill_from(cells_from(work.lane_channels, 2 * at * work.block.shape[1] + search.lane), like, value)
+        fill_from(cells_from(work.lane_channels, 2 * at * lane_count(work) + search.lane), like, value)
 
 
 @inlined

@@ -24,14 +24,14 @@ from rfselect.forest.records import (
     Workspace,
 )
 from rfselect.forest.settings import draws_for, min_node_size_for, pools_for
-from rfselect.forest.sorting import RUN
-from rfselect.forest.transposing import PIECE_BYTES
+from rfselect.forest.sorting import SPARE_ROWS
+from rfselect.forest.transposing import PIECE_BYTES, piece_offsets
 from rfselect.forest.waiting import NO_NODE
 from rfselect.problem.outcome import Outcome
 from rfselect.problem.problem import Problem
 from rfselect.spec import Forest
 
-_ENTRIES_AT_ONCE = 16_000
+_ENTRIES_AT_ONCE = 6000
 _RESIDUAL_BITS = 20
 """The least precision of a regression residual, relative to the largest in its node."""
 
@@ -128,11 +128,12 @@ class Grower:
             channels=np.empty((2 * half * (self.channels > 0), criteria.CHANNEL_WIDTH), np.float32),
             nodes=np.empty(2 * half, NODE),
             waiting=np.full(self.entries + 1, NO_NODE, np.uint32),
-            searches=np.zeros(lanes, SEARCH),
+            searches=np.zeros(lanes + 1, SEARCH),
             picked=np.zeros(VECTOR_BYTES, np.uint32),
             last_drawn_at=np.empty(width + 1, np.uint32),
             pieces=_aligned(groups, piece_bytes, np.uint8),
-            block=_aligned(self.entries + RUN, lanes, self.key_type),
+            piece_of=piece_offsets(self.columns.ranks),
+            block=_aligned(self.entries + SPARE_ROWS, lanes, self.key_type),
             lane_totals=_aligned(6, lanes, self.key_type),
             lane_channels=_aligned(2 * criteria.CHANNEL_WIDTH * self.channels, lanes, np.float32),
             tallies=_aligned(self.channels, lanes, np.float32),

@@ -10,6 +10,7 @@ from rfselect.forest.bagging import Bagging, draw_bag, sample_of
 from rfselect.forest.compiling import entry_point, inlined
 from rfselect.forest.criteria import Criterion, can_differ, gain_of, summarise
 from rfselect.forest.kinds import Kind, pick_candidates, plan_candidates
+from rfselect.forest.memory import lane_count
 from rfselect.forest.records import (
     LEAF,
     NO_SCORE,
@@ -22,7 +23,7 @@ from rfselect.forest.records import (
 )
 from rfselect.forest.search import search_block
 from rfselect.forest.splitting import partition, write_rule
-from rfselect.forest.streams import advance, mix, tree_state
+from rfselect.forest.streams import mix, tree_state
 from rfselect.forest.waiting import LEAVES, NO_NODE, add_waiting, take_largest
 
 
@@ -36,10 +37,10 @@ def grow_trees(
     for first in range(0, count, limits.trees_at_once):
         together, stop = min(limits.trees_at_once, count - first), 0
         for tree in range(together):
-            state, root = advance(tree_state(seed, first_tree + first + tree))
+            state = tree_state(seed, first_tree + first + tree)
             drawn, start = trees.drawn[(first + tree) * limits.keeps_trees], stop
             stop, weight = draw_bag(bagging, state, start, drawn, work)
-            _add_node(criterion, tree, start, stop, weight, 0, root, limits, work)
+            _add_node(criterion, tree, start, stop, weight, 0, mix(state), limits, work)
         listed = _grow_from_roots(
             kind, criterion, columns, together, limits, trees.levels, listed, work, gains
         )
@@ -53,7 +54,7 @@ def _grow_from_roots(
     work: Workspace, gains: Array,
 ) -> int:  # fmt: skip
     """`used` nodes and `listed` levels are taken. Returns how many levels are afterwards."""
-    size, unfinished, lanes = len(work.waiting) - 1, 0, work.block.shape[1]
+    size, unfinished, lanes = len(work.waiting) - 1, 0, lane_count(work)
     smallest = LEAVES if limits.keeps_trees else LEAVES + 1
     work.waiting[LEAVES] = work.waiting[LEAVES] if limits.keeps_trees else NO_NODE
     while True:

@@ -8,6 +8,7 @@ from rfselect.forest.association import Test, log_p_value, test_column
 from rfselect.forest.candidates import draw_candidates, start_draw
 from rfselect.forest.compiling import by_first_type
 from rfselect.forest.criteria import Criterion
+from rfselect.forest.memory import lane_count
 from rfselect.forest.records import Columns, Limits, Record, Workspace
 
 Kind = Any
@@ -47,7 +48,7 @@ def _plan_conditional(
     kind: Conditional, criterion: Criterion, columns: Columns, search: Record, limits: Limits, work: Workspace
 ) -> bool:
     """The second best column is searched only if the best cannot split."""
-    entries, spare_lane = work.entries[search.start : search.start + search.rows], work.block.shape[1]
+    entries, spare_lane = work.entries[search.start : search.start + search.rows], lane_count(work)
     first = second = (np.inf, -1, Test(0.0, 0))
     start_draw(search, work)
     for _ in range(limits.mtry):

@@ -149,20 +149,6 @@ def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> tuple[Any, Emi
     return chosen(mask, chosen, otherwise), emit
 
 
-@operation
-def in_order(typing: Any, first: Any, second: Any) -> tuple[Any, Emit]:
-    """The lesser and the greater of each pair of integers."""
-    pair = types.UniTuple(first, 2)
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        less = builder.icmp_unsigned("<", *values)
-        return context.make_tuple(
-            builder, pair, [builder.select(less, *values), builder.select(less, *values[::-1])]
-        )
-
-    return pair(first, second), emit
-
-
 def call_llvm(builder: Any, name: str, result: Any, values: Any, flags: tuple[str, ...] = ()) -> Any:
     kind = ir.FunctionType(result, [value.type for value in values])
     function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")

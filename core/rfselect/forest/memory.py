@@ -6,7 +6,9 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from rfselect.forest.lanes import I32, Emit, call_llvm, operation
+from rfselect.forest.compiling import inlined
+from rfselect.forest.lanes import I32, VECTOR_BYTES, Emit, call_llvm, operation
+from rfselect.forest.records import Workspace
 
 
 @operation
@@ -17,6 +19,19 @@ def cells_from(typing: Any, array: Any, start: Any) -> tuple[Any, Emit]:
         return builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
 
     return types.CPointer(array.dtype)(array, types.intp), emit
+
+
+@operation
+def cells_in(typing: Any, array: Any, size: Any) -> tuple[Any, Emit]:
+    """How many cells of the array's type fit in `size` bytes. Unlike `itemsize`, this folds to a constant."""
+    return types.intp(array, types.intp), lambda context, builder, _, values: builder.udiv(
+        values[1], values[1].type(array.dtype.bitwidth // 8)
+    )
+
+
+@inlined
+def lane_count(work: Workspace) -> int:
+    return int(cells_in(work.block, VECTOR_BYTES))
 
 
 @operation

@@ -130,13 +130,15 @@ class Workspace(NamedTuple):
     waiting: Array
     """By their number of entries, the heads of the lists of nodes that are yet to be searched."""
     searches: Array
-    """Those that have lanes of the block."""
+    """Those that have lanes of the block, and last a spare one."""
     picked: Array
     """Each lane's column."""
     last_drawn_at: Array
     """Per column, the last search that had it as a candidate."""
     pieces: Array
     """The picked columns, transposed."""
+    piece_of: Array
+    """Per sample."""
     block: Array
     """A row of keys per entry, a lane per candidate."""
     lane_totals: Array

@@ -7,6 +7,7 @@ from rfselect.forest.categories import discount_levels, fill_places
 from rfselect.forest.compiling import inlined
 from rfselect.forest.criteria import Criterion, Totals, level_orderings, score_cut, spread_channels
 from rfselect.forest.lanes import (
+    VECTOR_BYTES,
     Lanes,
     fill_from,
     filled,
@@ -18,7 +19,7 @@ from rfselect.forest.lanes import (
     store,
     where,
 )
-from rfselect.forest.memory import cells_from
+from rfselect.forest.memory import cells_from, lane_count
 from rfselect.forest.records import (
     CATEGORICAL,
     HAS_MISSING,
@@ -28,7 +29,6 @@ from rfselect.forest.records import (
     WEIGHT_BITS,
     Columns,
     Limits,
-    Record,
     Workspace,
 )
 from rfselect.forest.sorting import LAST_KEY, sort_lanes
@@ -41,13 +41,14 @@ _WHOLE, _SECOND, _MIN_LEAF = 0, 2, 4
 def search_block(criterion: Criterion, columns: Columns, count: int, limits: Limits, work: Workspace) -> None:
     """Update the best split of the first `count` searches."""
     block, like, step = work.block, load(work.block, 0), 1 << limits.rank_shift
-    rows, fewest, heaviest, channels = 0, len(block), 0, 0
+    rows, fewest, heaviest, channels, largest_leaf = 0, len(block), 0, 0, 0
     for at in range(count):
         search = work.searches[np.uint32(at)]
         rows, fewest = max(rows, search.rows), min(fewest, search.rows)
         heaviest, channels = max(heaviest, search.weight), max(channels, search.channels)
+        largest_leaf = max(largest_leaf, search.min_leaf)
         for row, value in ((_WHOLE, search.weight), (_SECOND, search.second), (_MIN_LEAF, search.min_leaf)):
-            fill_from(cells_from(work.lane_totals, row * block.shape[1] + search.lane), like, value)
+            fill_from(cells_from(work.lane_totals, row * lane_count(work) + search.lane), like, value)
     for row in range(fewest, rows):
         store(block, row, filled(like, LAST_KEY))
     traits, orderings, transposed = 0, 1, 0
@@ -72,19 +73,18 @@ def search_block(criterion: Criterion, columns: Columns, count: int, limits: Lim
             for at in range(count):
                 fill_places(criterion, columns, work.searches[at], ordering, limits.rank_shift, work)
         sort_lanes(block, rows)
-        scores, positions = _scan(criterion, totals, rows, limits, work)
+        scores, positions = _scan(criterion, totals, rows, fewest < rows or largest_leaf > 1, limits, work)
         store(work.scores, 0, scores)
         store(work.positions, 0, positions)
         for at in range(count):
-            search = work.searches[np.uint32(at)]
             if limits.smoothed and traits & CATEGORICAL:
-                discount_levels(search, work)
-            _keep_best(search, ordering, limits.rank_shift, work)
+                discount_levels(work.searches[at], work)
+            _keep_best(at, ordering, limits.rank_shift, work)
 
 
 @inlined
 def _scan(
-    criterion: Criterion, totals: Totals, rows: int, limits: Limits, work: Workspace
+    criterion: Criterion, totals: Totals, rows: int, checks_leaves: bool, limits: Limits, work: Workspace
 ) -> tuple[Lanes, Lanes]:
     """Score every cut of the sorted lanes. Gives each lane's score, and the rows before its best cut."""
     following = load(work.block, 0)
@@ -102,25 +102,29 @@ def _scan(
         left, passed = left + weight, passed + 1
         code = (key & payload_mask) >> WEIGHT_BITS
         carried, score = score_cut(criterion, totals, limits, work, code, weight, carried, left)
-        score = where(((key ^ following) > payload_mask) & (left - min_leaf < leaf_room), score, NO_SCORE)
+        allowed = (key ^ following) > payload_mask
+        if checks_leaves:
+            allowed = allowed & (left - min_leaf < leaf_room)
+        score = where(allowed, score, NO_SCORE)
         if limits.smoothed:
             total, cuts = where(score >= 0, total + score, total), where(score >= 0, cuts + 1, cuts)
         best, position = greater(score, best), where(score > best, passed, position)
-    return where(cuts > 0, total / cuts, best), position
+    return where(cuts > 0, total / cuts, best) if limits.smoothed else best, position
 
 
 @inlined
-def _keep_best(search: Record, ordering: int, shift: int, work: Workspace) -> None:
-    like, lane = load(work.block, 0), search.lane
+def _keep_best(at: int, ordering: int, shift: int, work: Workspace) -> None:
+    search, like, lanes = work.searches[np.uint32(at)], load(work.block, 0), lane_count(work)
+    lane = search.lane
     if search.count > 1:
         lane = first_greatest(where(own_lanes(search, like), load_like(work.scores, 0, like), -np.inf))
-    score = work.scores[0, np.uint32(lane)]
-    # The earlier lane wins a tie, whichever ordering found it.
-    if score > search.score or (score == search.score and lane < search.best_lane):
-        position = np.int64(work.positions[0, np.uint32(lane)])
-        keys, lanes = cells_from(work.block, lane), work.block.shape[1]
-        undone, ranks = np.int64(ordering == MISSING_LAST), (1 << (8 * work.block.itemsize - shift)) - 1
-        search.score, search.best_lane, search.column = score, lane, work.picked[np.uint32(lane)]
-        search.low = ((np.int64(keys[(position - 1) * lanes]) >> shift) + undone) & ranks
-        search.high = ((np.int64(keys[position * lanes]) >> shift) + undone) & ranks
-        search.position, search.ordering = position, ordering
+    score, keys = work.scores[0, np.uint32(lane)], cells_from(work.block, lane)
+    position = max(1, np.int64(work.positions[0, np.uint32(lane)]))
+    # The earlier lane wins a tie, whichever ordering found it. A loser goes to the spare, to save a branch.
+    better = (score > search.score) | ((score == search.score) & (lane < search.best_lane))
+    best = work.searches[np.uint32(lanes + better * (at - lanes))]
+    undone, ranks = np.int64(ordering == MISSING_LAST), (1 << (8 * VECTOR_BYTES // lanes - shift)) - 1
+    best.score, best.best_lane, best.column = score, lane, work.picked[np.uint32(lane)]
+    best.low = ((np.int64(keys[(position - 1) * lanes]) >> shift) + undone) & ranks
+    best.high = ((np.int64(keys[position * lanes]) >> shift) + undone) & ranks
+    best.position, best.ordering = position, ordering

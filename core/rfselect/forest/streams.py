@@ -1,11 +1,27 @@
-"""Random streams for kernels (SplitMix64)."""
+"""Random streams for kernels by Wang Yi's wyrand, seeded through SplitMix64's mixer."""
+
+from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
 
 from rfselect.forest.compiling import inlined
+from rfselect.forest.lanes import Emit, operation
 from rfselect.forest.records import Array
 
-_STEP = np.uint64(0x9E3779B97F4A7C15)
+_STEP = np.uint64(0xA0761D6478BD642F)
+_TWIST = np.uint64(0xE7037ED1A0B428DB)
+
+
+@operation
+def _folded_product(typing: Any, first: Any, second: Any) -> tuple[Any, Emit]:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(*(builder.zext(value, wide) for value in values))
+        return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), values[0].type)
+
+    return types.uint64(types.uint64, types.uint64), emit
 
 
 @inlined
@@ -24,7 +40,8 @@ def tree_state(seed: np.uint64, tree: int) -> np.uint64:
 @inlined
 def advance(state: np.uint64) -> tuple[np.uint64, np.uint64]:
     """The next state and 64 random bits."""
-    return state + _STEP, mix(state + _STEP)
+    state += _STEP
+    return state, _folded_product(state, state ^ _TWIST)
 
 
 @inlined

@@ -23,6 +23,13 @@ def new_ranks(columns: int, samples: int, kind: np.dtype[Any]) -> Array:
     return np.empty(columns * samples + VECTOR_BYTES, kind)[:-VECTOR_BYTES].reshape(columns, samples)
 
 
+def piece_offsets(ranks: Array) -> Array:
+    """Where each sample's piece starts, in bytes. In a tile, sample q * width + j is piece q of vector j."""
+    samples, width = ranks.shape[1], PIECE_BYTES // ranks.itemsize
+    offsets = PIECE_BYTES * np.arange(-(-samples // (width * _PIECES)) * width * _PIECES, dtype=np.uint32)
+    return offsets.reshape(-1, width, _PIECES).transpose(0, 2, 1).ravel()
+
+
 def _shuffled(builder: Any, first: Any, second: Any, order: Any) -> Any:
     order = list(order)
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(I32, len(order)), order))
@@ -38,15 +45,13 @@ def transpose_tile(typing: Any, ranks: Any, group: Any, tile: Any, pieces: Any) 
     width = PIECE_BYTES * 8 // ranks.dtype.bitwidth
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        table, listed, target = (
-            context.make_array(signature.args[at])(context, builder, values[at]) for at in (0, 1, 3)
-        )
+        table, listed, target = context.make_array(ranks)(context, builder, values[0]), values[1], values[3]
         size, count = values[2].type, width * _PIECES
         vector = ir.VectorType(context.get_value_type(ranks.dtype), count)
         start = cgutils.pointer_add(builder, table.data, builder.mul(values[2], size(VECTOR_BYTES)))
         stride, vectors = builder.extract_value(table.strides, 0), []
         for at in range(width):
-            column = builder.zext(builder.load(builder.gep(listed.data, [size(at)])), size)
+            column = builder.zext(builder.load(builder.gep(listed, [size(at)])), size)
             vectors.append(
                 builder.load(_address(builder, start, builder.mul(column, stride), vector), align=1)
             )
@@ -61,25 +66,19 @@ def transpose_tile(typing: Any, ranks: Any, group: Any, tile: Any, pieces: Any) 
         first = builder.mul(values[2], size(width * VECTOR_BYTES))
         for at, result in enumerate(vectors):
             offset = builder.add(first, size(at * VECTOR_BYTES))
-            builder.store(result, _address(builder, target.data, offset, vector), align=1)
+            builder.store(result, _address(builder, target, offset, vector), align=1)
 
     return types.none(ranks, group, types.intp, pieces), emit
 
 
 @operation
-def transposed_row(typing: Any, ranks: Any, pieces: Any, sample: Any, like: Any) -> tuple[Any, Emit]:
-    """A sample's ranks in lanes like `like`. `pieces` has a row per group of columns."""
+def transposed_row(typing: Any, ranks: Any, pieces: Any, offset: Any, like: Any) -> tuple[Any, Emit]:
+    """The ranks of the sample at `offset`, in lanes like `like`. `pieces` has a row per group of columns."""
     width = PIECE_BYTES * 8 // ranks.dtype.bitwidth
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         table, size = context.make_array(pieces)(context, builder, values[1]), values[2].type
-        # Within a tile, sample q * width + j is in piece q of vector j.
-        within = builder.and_(values[2], size(width * _PIECES - 1))
-        vector, piece = builder.urem(within, size(width)), builder.udiv(within, size(width))
-        index = builder.add(
-            builder.sub(values[2], within), builder.add(builder.mul(vector, size(_PIECES)), piece)
-        )
-        start = cgutils.pointer_add(builder, table.data, builder.mul(index, size(PIECE_BYTES)))
+        start = cgutils.pointer_add(builder, table.data, values[2])
         kind, stride = (
             ir.VectorType(context.get_value_type(ranks.dtype), width),
             builder.extract_value(table.strides, 0),
