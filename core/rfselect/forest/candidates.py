@@ -6,11 +6,11 @@ from rfselect.forest.bagging import sample_of
 from rfselect.forest.compiling import inlined
 from rfselect.forest.lanes import VECTOR_BYTES, Lanes, lane_numbers, load, store, where
 from rfselect.forest.memory import cells_from, cells_in, lane_count, prefetch
-from rfselect.forest.records import Array, Record, Workspace
+from rfselect.forest.records import WEIGHT_BITS, Array, Columns, Record, Workspace
 from rfselect.forest.streams import advance, scaled
 from rfselect.forest.transposing import PIECE_BYTES, transpose_tile, transposed_row
 
-GATHERED_AT_ONCE = 4
+_GATHERED_AT_ONCE = 4
 _BYTES_TRANSPOSED_PER_GATHER = 16
 """Transposing this many bytes of a column takes about as long as gathering one of its ranks."""
 _CACHE_LINE = 64
@@ -25,27 +25,35 @@ def start_draw(search: Record, work: Workspace) -> None:
 
 
 @inlined
-def draw_candidates(search: Record, lane: int, count: int, ranks: Array, work: Workspace) -> None:
-    """From `lane` on, fill `work.picked` with columns that this search has not had yet.
+def row_of(column: np.uint32, columns: Columns) -> np.uint32:
+    """For a column that has ranks of its own, the difference wraps round and is the greater."""
+    return min(column, np.uint32(column - len(columns.ranks)))
+
+
+@inlined
+def draw_candidates(search: Record, lane: int, count: int, columns: Columns, work: Workspace) -> None:
+    """From `lane` on, pick columns that this search has not had yet.
 
     They come in random order, so keeping the first of equal scores breaks ties at random.
     """
-    state, number, picked, found = search.state, search.number, cells_from(work.picked, lane), 0
+    state, number, found, ranks = search.state, search.number, 0, columns.ranks
+    picked, rows = cells_from(work.picked, lane), cells_from(work.picked_rows, lane)
     samples, step = ranks.shape[1], cells_in(ranks, _CACHE_LINE)
     while found < count:
         state, bits = advance(state)
-        column = scaled(bits, len(ranks))
+        column = scaled(bits, len(columns.traits))
         if work.last_drawn_at[column] != number:
-            work.last_drawn_at[column], picked[found] = number, column
+            row = row_of(column, columns)
+            work.last_drawn_at[column], picked[found], rows[found] = number, column, row
             found += 1
-            own = cells_from(ranks, np.int64(column) * samples)
+            own = cells_from(ranks, np.int64(row) * samples)
             prefetch(own, 0)
             prefetch(own, samples - 1)
     search.state = state
     if 2 * step < samples < 2 * step * search.rows:
         for line in range(1, min(_MOST_LINES_AHEAD, samples // step + 1)):
             for index in range(count):
-                prefetch(cells_from(ranks, np.int64(picked[index]) * samples), line * step)
+                prefetch(_ranks_in(lane + index, ranks, work), line * step)
 
 
 @inlined
@@ -54,44 +62,89 @@ def own_lanes(search: Record, like: Lanes) -> Lanes:
 
 
 @inlined
-def fill_keys(ranks: Array, search: Record, shift: int, transposed: int, work: Workspace) -> int:
+def fill_keys(columns: Columns, search: Record, shift: int, transposed: int, work: Workspace) -> int:
     """Write a key for each of the search's entries in each of its lanes.
 
-    The first `transposed` groups of lanes need no transposing. Returns how many do not afterwards.
+    The first `transposed` groups of lanes are transposed already. Returns how many are afterwards.
     """
-    entries, payload = cells_from(work.entries, search.start), cells_from(work.payload, search.start)
-    block, rows, first, stop = work.block, search.rows, search.lane, search.lane + search.count
-    lanes, samples = lane_count(work), ranks.shape[1]
-    if search.count < GATHERED_AT_ONCE:
-        for lane in range(first, stop):
-            own, keys = _picked(ranks, lane, work), cells_from(block, lane)
-            for row in range(rows):
-                keys[row * lanes] = (np.int64(own[sample_of(entries[row])]) << shift) | np.int64(payload[row])
-        return transposed
-    mine = own_lanes(search, load(block, 0))
-    if samples > cells_in(ranks, _BYTES_TRANSPOSED_PER_GATHER) * rows:
-        for unclipped in range(first, stop, GATHERED_AT_ONCE):
-            lane = min(unclipped, stop - GATHERED_AT_ONCE)
-            a, b = _picked(ranks, lane, work), _picked(ranks, lane + 1, work)
-            c, d = _picked(ranks, lane + 2, work), _picked(ranks, lane + 3, work)
-            for row in range(rows):
-                sample, keys = sample_of(entries[row]), cells_from(block, row * lanes + lane)
-                keys[0], keys[1], keys[2], keys[3] = a[sample], b[sample], c[sample], d[sample]
+    ranks, borrowing = columns.ranks, len(columns.donors) > 0
+    if borrowing:
+        entries, donors = cells_from(work.entries, search.start), _entries_for(search, 1, work)
+        for row in range(search.rows):
+            donors[row] = columns.donors[sample_of(entries[row])] << WEIGHT_BITS
+        for lane in range(search.lane, search.lane + search.count):
+            work.borrows[0, np.uint32(lane)] = work.picked[np.uint32(lane)] >= len(ranks)
+    sparse = ranks.shape[1] > cells_in(ranks, _BYTES_TRANSPOSED_PER_GATHER) * search.rows
+    if search.count < _GATHERED_AT_ONCE:
+        _gather_singly(ranks, search, shift, work)
+    elif sparse:
+        _gather_in_groups(ranks, search, shift, work)
+    else:
+        return _transpose(ranks, search, shift, transposed, borrowing, work)
+    return transposed
+
+
+@inlined
+def _gather_singly(ranks: Array, search: Record, shift: int, work: Workspace) -> None:
+    payload = cells_from(work.payload, search.start)
+    for lane in range(search.lane, search.lane + search.count):
+        source, keys = _source(lane, ranks, search, work), cells_from(work.block, lane)
+        for row in range(search.rows):
+            keys[row * lane_count(work)] = (np.int64(_rank(source, row)) << shift) | np.int64(payload[row])
+
+
+@inlined
+def _gather_in_groups(ranks: Array, search: Record, shift: int, work: Workspace) -> None:
+    payload = cells_from(work.payload, search.start)
+    block, rows, stop = work.block, search.rows, search.lane + search.count
+    for unclipped in range(search.lane, stop, _GATHERED_AT_ONCE):
+        lane = min(unclipped, stop - _GATHERED_AT_ONCE)
+        a, b = _source(lane, ranks, search, work), _source(lane + 1, ranks, search, work)
+        c, d = _source(lane + 2, ranks, search, work), _source(lane + 3, ranks, search, work)
         for row in range(rows):
-            store(block, row, where(mine, (load(block, row) << shift) | payload[row], load(block, row)))
-        return transposed
-    width = cells_in(ranks, PIECE_BYTES)
-    groups = (stop + width - 1) // width
-    for group in range(max(transposed, first // width), groups):
-        listed, pieces = cells_from(work.picked, group * width), cells_from(work.pieces, group * work.pieces.shape[1])
-        for tile in range((samples - 1) // cells_in(ranks, VECTOR_BYTES) + 1):
-            transpose_tile(ranks, listed, tile, pieces)
+            keys = cells_from(block, row * lane_count(work) + lane)
+            keys[0], keys[1], keys[2], keys[3] = _rank(a, row), _rank(b, row), _rank(c, row), _rank(d, row)
+    mine = own_lanes(search, load(block, 0))
     for row in range(rows):
-        own_ranks = transposed_row(ranks, work.pieces, work.piece_of[sample_of(entries[row])], load(block, 0))
-        store(block, row, where(mine, (own_ranks << shift) | payload[row], load(block, row)))
+        store(block, row, where(mine, (load(block, row) << shift) | payload[row], load(block, row)))
+
+
+@inlined
+def _transpose(
+    ranks: Array, search: Record, shift: int, transposed: int, borrowing: bool, work: Workspace
+) -> int:
+    block, width, payload = work.block, cells_in(ranks, PIECE_BYTES), cells_from(work.payload, search.start)
+    groups = (search.lane + search.count + width - 1) // width
+    for group in range(max(transposed, search.lane // width), groups):
+        listed = cells_from(work.picked_rows, group * width)
+        for tile in range((ranks.shape[1] - 1) // cells_in(ranks, VECTOR_BYTES) + 1):
+            transpose_tile(ranks, listed, tile, cells_from(work.pieces, group * work.pieces.shape[1]))
+    for borrows in range(1 + borrowing):
+        entries = _entries_for(search, borrows, work)
+        mine = own_lanes(search, load(block, 0)) & (load(work.borrows, 0) == borrows)
+        for row in range(search.rows):
+            own = transposed_row(ranks, work.pieces, work.piece_of[sample_of(entries[row])], load(block, 0))
+            store(block, row, where(mine, (own << shift) | payload[row], load(block, row)))
     return int(groups)
 
 
 @inlined
-def _picked(ranks: Array, lane: int, work: Workspace) -> Array:
-    return cells_from(ranks, np.int64(work.picked[np.uint32(lane)]) * ranks.shape[1])
+def _source(lane: int, ranks: Array, search: Record, work: Workspace) -> tuple[Array, Array]:
+    return _ranks_in(lane, ranks, work), _entries_for(search, work.borrows[0, np.uint32(lane)], work)
+
+
+@inlined
+def _rank(source: tuple[Array, Array], row: int) -> Array:
+    ranks, entries = source
+    return ranks[sample_of(entries[row])]
+
+
+@inlined
+def _entries_for(search: Record, borrows: int, work: Workspace) -> Array:
+    """The donors' entries follow the bags, so a product chooses between them and no branch mispredicts."""
+    return cells_from(work.entries, search.start + (len(work.payload) - search.start) * np.int64(borrows))
+
+
+@inlined
+def _ranks_in(lane: int, ranks: Array, work: Workspace) -> Array:
+    return cells_from(ranks, np.int64(work.picked_rows[np.uint32(lane)]) * ranks.shape[1])

@@ -4,8 +4,8 @@ import hashlib
 import logging
 import os
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -23,6 +23,7 @@ log = logging.getLogger("rfselect")
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _INTERNAL = {**_OPTIONS, "no_cpython_wrapper": True}
 _preparing = threading.Lock()
+_standalone: dict[object, Any] = {}
 
 
 def kernel(function: Function) -> Function:
@@ -76,21 +77,35 @@ def _type_key(value: Any) -> object:
     return type(value)
 
 
+def address_of(function: Callable[..., Any], signature: Any) -> int:
+    """Compile a function on its own, for kernels to call by address, so that they do not each compile it."""
+    with _preparing:
+        if (function, signature) not in _standalone:
+            with _cache_for(function, signature) as cached:
+                _standalone[function, signature] = numba.cfunc(signature, cache=cached, _nrt=False)(function)
+        return int(_standalone[function, signature].address)
+
+
 def _prepare(function: Callable[..., Any], signature: tuple[Any, ...]) -> Callable[..., Any]:
+    with _cache_for(function, signature) as cached:
+        dispatcher = numba.njit(cache=cached, **_OPTIONS)(function)
+    return cast(Callable[..., Any], dispatcher.compile(signature))
+
+
+@contextmanager
+def _cache_for(function: Callable[..., Any], signature: Any) -> Iterator[bool]:
+    """Point numba to a folder, and say if it is writable. If not, each process compiles for itself."""
     # A folder per signature: processes that compile at once would race for the slots of a shared index.
     folder = _kernel_folder() / f"{function.__name__}-{_digest(repr(signature).encode())}"
     if not any(folder.glob("*/*.nbc")):
         log.info("Compiling %s for this kind of data. This happens once.", function.__name__)
-    dispatcher = numba.njit(**_OPTIONS)(function)
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        with suppress(OSError):  # Without a writable cache, each process compiles for itself.
-            folder.mkdir(parents=True, exist_ok=True)
-            if os.access(folder, os.W_OK):
-                dispatcher.enable_caching()
+        yield os.access(folder, os.W_OK)
     finally:
         numba.config.CACHE_DIR = users_folder
-    return cast(Callable[..., Any], dispatcher.compile(signature))
 
 
 @cache

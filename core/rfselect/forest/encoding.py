@@ -20,7 +20,7 @@ def encode(problem: Problem, with_values: bool, seed: int, control: Control) -> 
     values = np.empty((problem.p if with_values else 0, problem.n + 1))
     categorical = problem.predictors.many_levels[problem.columns]
     traits = (categorical * CATEGORICAL).astype(np.uint8)
-    encoded = Columns(ranks, traits, np.arange(problem.p, dtype=np.uint32), values)
+    encoded = Columns(ranks, traits, np.arange(problem.p, dtype=np.uint32), values, np.empty(0, np.uint32))
     # Neighbours in the file are cheapest to read, but random tie-breaks must follow the names.
     plain = not problem.design.adjusts
     order = np.argsort(problem.columns) if plain else np.arange(problem.p)

@@ -1,6 +1,7 @@
 """Growing a forest batch by batch and keeping only sums, so that memory does not grow with the trees."""
 
 import math
+import os
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +13,7 @@ from rfselect.forest.conditioning import Conditioning, log_p_values_against, new
 from rfselect.forest.encoding import encode
 from rfselect.forest.grower import Grower, bagging_for
 from rfselect.forest.permuting import Permuting, add_permutation_losses
-from rfselect.forest.records import Array, Columns, Trees
+from rfselect.forest.records import CATEGORICAL, Array, Columns, Trees
 from rfselect.forest.request import FEWEST_RIVALS, Request, add_sums
 from rfselect.forest.routing import add_votes
 from rfselect.forest.settings import mtry_for, pools_for
@@ -25,6 +26,8 @@ _BATCH_SECONDS = 0.004
 _BATCH_SECONDS_PER_COLUMN = 5e-8
 """Each batch clears and adds a number per column, which must stay a small share of its work."""
 _MOST_COLUMNS_REMEMBERED = 4096
+_MOST_BYTES_SHADOWED = 8 << 20
+"""Stored shadows are quicker to read, until they push the ranks out of the CPU's caches."""
 _NULL_OUTCOME, _SHADOWS, _CORRECTION, _HALVES, _TREES = range(5)
 
 
@@ -59,7 +62,7 @@ class Engine:
                 add_sums(sums, self._batch_sums(request, grower, numbers, known))
             return sums
 
-        seconds = max(_BATCH_SECONDS, _BATCH_SECONDS_PER_COLUMN * len(columns.ranks))
+        seconds = max(_BATCH_SECONDS, _BATCH_SECONDS_PER_COLUMN * len(columns.traits))
         count = math.ceil(len(trees) * request.tree_seconds(self.forest, self.problem) / seconds)
         # A number that common thread counts divide leaves no thread idle at the end.
         size = math.ceil(len(trees) / (count if count < 8 else count - count % 8))
@@ -126,18 +129,22 @@ class Engine:
         columns = self.columns if request.kept is None else shadows.subset(self.columns, request.kept)
         if request.null_outcome:
             columns = shadows.permuted(columns, self._exchange, self._seed(request, _NULL_OUTCOME), threads)
-        if request.shadows or request.rivals:
-            fewest = FEWEST_RIVALS if request.rivals else 1
-            columns = shadows.with_shadows(
-                columns, self._exchange, self._seed(request, _SHADOWS), threads, request.shadows, fewest
-            )
-        if request.importance == "corrected_impurity":
-            columns = shadows.with_shadows(
-                columns, self._exchange, self._seed(request, _CORRECTION), threads, True
-            )
-        if not (request.votes or request.permutes or self.forest.kind == "cforest"):
-            columns = columns._replace(values=columns.values[:0])
-        return columns
+        if request.rivals:
+            seed = self._seed(request, _SHADOWS)
+            columns = shadows.with_shadows(columns, self._exchange, seed, threads, False, FEWEST_RIVALS)
+        corrected = request.importance == "corrected_impurity"
+        only_grows = not (request.votes or request.permutes or self.forest.kind == "cforest")
+        if request.shadows:
+            columns = self._paired(columns, self._seed(request, _SHADOWS), only_grows and not corrected, threads)
+        if corrected:
+            columns = self._paired(columns, self._seed(request, _CORRECTION), only_grows, threads)
+        return columns._replace(values=columns.values[:0]) if only_grows else columns
+
+    def _paired(self, columns: Columns, seed: np.uint64, only_grows: bool, threads: int) -> Columns:
+        """The columns and their shadows under one permutation."""
+        if only_grows and columns.ranks.nbytes > int(os.environ.get("SB",_MOST_BYTES_SHADOWED)) and not (columns.traits & CATEGORICAL).any():
+            return shadows.with_unstored_shadows(columns, self._exchange, seed)
+        return shadows.with_shadows(columns, self._exchange, seed, threads, True)
 
     def _batch_sums(self, request: Request, grower: Grower, numbers: range, known: Array | None) -> Arrays:
         trees, gains = grower.grow(numbers)

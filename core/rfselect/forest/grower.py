@@ -24,7 +24,7 @@ from rfselect.forest.records import (
     Workspace,
 )
 from rfselect.forest.settings import draws_for, min_node_size_for, pools_for
-from rfselect.forest.sorting import SPARE_ROWS
+from rfselect.forest.sorting import SPARE_ROWS, sorter_for
 from rfselect.forest.transposing import PIECE_BYTES, piece_offsets
 from rfselect.forest.waiting import NO_NODE
 from rfselect.problem.outcome import Outcome
@@ -97,7 +97,7 @@ class Grower:
 
     def grow(self, numbers: range) -> tuple[Trees, Array]:
         """The trees with these numbers if they are kept, and their summed gain in each column."""
-        (width, samples), kept = self.columns.ranks.shape, len(numbers) * self.limits.keeps_trees
+        samples, kept = self.columns.ranks.shape[1], len(numbers) * self.limits.keeps_trees
         trees = Trees(
             np.empty(2 * self.entries * kept + 2, NODE),
             np.zeros(kept + 1, np.int64),
@@ -106,7 +106,7 @@ class Grower:
         )
         if not hasattr(self._own, "workspace"):
             self._own.workspace = self._workspace()
-        gains = np.zeros(width)
+        gains = np.zeros(len(self.columns.traits))
         self._own.workspace.last_drawn_at[:] = 0
         grow_trees(
             self.kind, self.criterion, self.columns, self.bagging, self.limits, self.seed, numbers.start,
@@ -115,14 +115,14 @@ class Grower:
         return trees, gains
 
     def _workspace(self) -> Workspace:
-        width, samples = self.columns.ranks.shape
+        width, samples = len(self.columns.traits), self.columns.ranks.shape[1]
         lanes, half = VECTOR_BYTES // self.key_type.itemsize, self.entries * self.limits.trees_at_once + 1
         groups = max(1, lanes * self.columns.ranks.itemsize // PIECE_BYTES)
         piece_bytes = (samples // VECTOR_BYTES + 1) * VECTOR_BYTES * PIECE_BYTES
         return Workspace(
             subjects=np.empty(samples, np.uint32),
             undrawn=np.empty(samples, np.uint32),
-            entries=np.empty(2 * half, np.uint32),
+            entries=np.empty(2 * half + self.entries, np.uint32),
             payload=np.empty(2 * half, self.key_type),
             response=np.empty(2 * half * (not self.limits.plain)),
             channels=np.empty((2 * half * (self.channels > 0), criteria.CHANNEL_WIDTH), np.float32),
@@ -130,10 +130,13 @@ class Grower:
             waiting=np.full(self.entries + 1, NO_NODE, np.uint32),
             searches=np.zeros(lanes + 1, SEARCH),
             picked=np.zeros(VECTOR_BYTES, np.uint32),
+            picked_rows=np.zeros(VECTOR_BYTES, np.uint32),
+            borrows=_aligned(1, lanes, self.key_type),
             last_drawn_at=np.empty(width + 1, np.uint32),
             pieces=_aligned(groups, piece_bytes, np.uint8),
             piece_of=piece_offsets(self.columns.ranks),
             block=_aligned(self.entries + SPARE_ROWS, lanes, self.key_type),
+            sorter=sorter_for(self.key_type),
             lane_totals=_aligned(6, lanes, self.key_type),
             lane_channels=_aligned(2 * criteria.CHANNEL_WIDTH * self.channels, lanes, np.float32),
             tallies=_aligned(self.channels, lanes, np.float32),

@@ -41,7 +41,7 @@ def _plan_cart(
 def _pick_cart(kind: Cart, columns: Columns, search: Record, free_lanes: int, work: Workspace) -> None:
     search.count = min(search.remaining, free_lanes)
     search.remaining -= search.count
-    draw_candidates(search, search.lane, search.count, columns.ranks, work)
+    draw_candidates(search, search.lane, search.count, columns, work)
 
 
 def _plan_conditional(
@@ -52,7 +52,7 @@ def _plan_conditional(
     first = second = (np.inf, -1, Test(0.0, 0))
     start_draw(search, work)
     for _ in range(limits.mtry):
-        draw_candidates(search, spare_lane, 1, columns.ranks, work)
+        draw_candidates(search, spare_lane, 1, columns, work)
         column = int(np.int64(work.picked[spare_lane]))
         test = test_column(
             columns, column, criterion.y, kind.many_classes, entries, work.level_sums, work.level_keys
@@ -75,8 +75,8 @@ def _plan_conditional(
 def _pick_conditional(
     kind: Conditional, columns: Columns, search: Record, free_lanes: int, work: Workspace
 ) -> None:
-    work.picked[search.lane], search.column = search.column, search.reserve
-    search.count, search.remaining = 1, search.remaining - 1
+    work.picked[search.lane] = work.picked_rows[search.lane] = search.column
+    search.column, search.count, search.remaining = search.reserve, 1, search.remaining - 1
 
 
 plan_candidates = by_first_type({Cart: _plan_cart, Conditional: _plan_conditional})

@@ -1,12 +1,12 @@
 """Small sorting networks, each emitted as straight-line code that keeps a few rows of a block in registers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 
-from rfselect.forest.lanes import VECTOR_BYTES, Emit, operation
+from rfselect.forest.lanes import I32, VECTOR_BYTES, Emit, operation
 
 Comparisons = list[tuple[int, int]]
 
@@ -35,16 +35,22 @@ def bitonic_merge(count: int, flips: bool = False, first: int = 0) -> Comparison
     return across + bitonic_merge(half, first=first) + bitonic_merge(half, first=first + half)
 
 
-def on_run(comparisons: Comparisons) -> Callable[..., Any]:
-    """An operation `(keys, first)` on neighbouring rows."""
+def on_run(network: Callable[[int], Comparisons], lengths: Sequence[int]) -> Callable[..., Any]:
+    """An operation `(keys, first, length)` on neighbouring rows, for any of `lengths`."""
 
-    def define(typing: Any, keys: Any, first: Any) -> tuple[Any, Emit]:
+    def define(typing: Any, keys: Any, first: Any, length: Any) -> tuple[Any, Emit]:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-            start = _rows(builder, values[0], keys)
-            rows = [builder.gep(start, [builder.add(values[1], at)]) for at in _numbers(comparisons)]
-            _compare(builder, comparisons, rows, rows)
+            start, done = builder.gep(_rows(builder, values[0], keys), [values[1]]), builder.append_basic_block()
+            cases = builder.switch(values[2], done)
+            for count in lengths:
+                builder.position_at_end(builder.append_basic_block())
+                cases.add_case(count, builder.block)
+                rows = [builder.gep(start, [I32(row)]) for row in range(count)]
+                _compare(builder, network(count), rows, rows)
+                builder.branch(done)
+            builder.position_at_end(done)
 
-        return types.none(keys, types.intp), emit
+        return types.none(keys, types.intp, types.intp), emit
 
     return operation(define)
 
@@ -58,26 +64,22 @@ def on_spaced_rows(comparisons: Comparisons) -> Callable[..., Any]:
 
     def define(typing: Any, keys: Any, lower: Any, upper: Any, stride: Any, stop: Any) -> tuple[Any, Emit]:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-            start, steps = _rows(builder, values[0], keys), _numbers(comparisons)
+            start, count = _rows(builder, values[0], keys), 1 + max(map(max, comparisons))
             rows = [
-                builder.gep(start, [builder.add(first, builder.mul(values[3], step))])
+                builder.gep(start, [builder.add(first, builder.mul(values[3], first.type(step)))])
                 for first in values[1:3]
-                for step in steps[: len(steps) // 2]
+                for step in range(count // 2)
             ]
             end = builder.gep(start, [values[4]])
             sources, targets = (
                 [builder.select(builder.icmp_unsigned("<", row, end), row, spare) for row in rows]
-                for spare in (end, builder.gep(end, [steps[1]]))
+                for spare in (end, builder.gep(end, [I32(1)]))
             )
             _compare(builder, comparisons, sources, targets)
 
         return types.none(keys, *[types.intp] * 4), emit
 
     return operation(define)
-
-
-def _numbers(comparisons: Comparisons) -> list[Any]:
-    return [ir.IntType(64)(row) for row in range(1 + max(map(max, comparisons)))]
 
 
 def _rows(builder: Any, pointer: Any, keys: Any) -> Any:

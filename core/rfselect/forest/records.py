@@ -83,6 +83,8 @@ class Columns(NamedTuple):
     """Each column's row in `values`. A shadow shares its variable's."""
     values: Array
     """The value that each rank stands for. Empty where no forest needs it."""
+    donors: Array
+    """Unless empty, the second half of the columns has no ranks: they are the first half's, of these samples."""
 
 
 class Trees(NamedTuple):
@@ -119,7 +121,10 @@ class Workspace(NamedTuple):
     """How often each was drawn."""
     undrawn: Array
     entries: Array
-    """The bags. Each node has a range, in order of outcome. Its children get that range of the other half."""
+    """Two halves, and then one node's donors.
+
+    Each node has a range of one half, in order of outcome. Its children share that range of the other.
+    """
     payload: Array
     """Per entry, the low bits of its keys."""
     response: Array
@@ -133,6 +138,10 @@ class Workspace(NamedTuple):
     """Those that have lanes of the block, and last a spare one."""
     picked: Array
     """Each lane's column."""
+    picked_rows: Array
+    """Its row of ranks."""
+    borrows: Array
+    """Per lane, whether it reads that row through the donors."""
     last_drawn_at: Array
     """Per column, the last search that had it as a candidate."""
     pieces: Array
@@ -141,6 +150,7 @@ class Workspace(NamedTuple):
     """Per sample."""
     block: Array
     """A row of keys per entry, a lane per candidate."""
+    sorter: int
     lane_totals: Array
     lane_channels: Array
     tallies: Array

@@ -60,7 +60,7 @@ def search_block(criterion: Criterion, columns: Columns, count: int, limits: Lim
             traits, all_categories = traits | own, all_categories and own & CATEGORICAL > 0
             orderings = max(orderings, level_orderings(criterion, search) * (own & CATEGORICAL > 0))
         if not all_categories:
-            transposed = fill_keys(columns.ranks, search, limits.rank_shift, transposed, work)
+            transposed = fill_keys(columns, search, limits.rank_shift, transposed, work)
     totals = Totals(load(work.lane_totals, _WHOLE), load(work.lane_totals, _SECOND), heaviest, channels)
     for attempt in range(orderings + (traits & HAS_MISSING)):
         ordering = attempt if attempt < orderings else MISSING_LAST
@@ -72,7 +72,7 @@ def search_block(criterion: Criterion, columns: Columns, count: int, limits: Lim
         elif traits & CATEGORICAL:
             for at in range(count):
                 fill_places(criterion, columns, work.searches[at], ordering, limits.rank_shift, work)
-        sort_lanes(block, rows)
+        sort_lanes(block, rows, work.sorter)
         scores, positions = _scan(criterion, totals, rows, fewest < rows or largest_leaf > 1, limits, work)
         store(work.scores, 0, scores)
         store(work.positions, 0, positions)

@@ -36,7 +36,7 @@ def exchange_of(design: Design) -> Exchange:
 def subset(columns: Columns, kept: Ints) -> Columns:
     ranks = new_ranks(len(kept), columns.ranks.shape[1], columns.ranks.dtype)
     ranks[:] = columns.ranks[kept]
-    return Columns(ranks, columns.traits[kept], columns.source[kept], columns.values)
+    return columns._replace(ranks=ranks, traits=columns.traits[kept], source=columns.source[kept])
 
 
 def permuted(columns: Columns, exchange: Exchange, seed: np.uint64, threads: int) -> Columns:
@@ -52,6 +52,14 @@ def with_shadows(
     With `together`, all shadows share one permutation, and so keep their correlations.
     """
     return _extended(columns, 1, -(-fewest // len(columns.ranks)), exchange, seed, together, threads)
+
+
+def with_unstored_shadows(columns: Columns, exchange: Exchange, seed: np.uint64) -> Columns:
+    """The same columns as `with_shadows` gives `together`, in half the memory. Only growth can read them."""
+    samples = columns.ranks.shape[1]
+    numbered = columns._replace(ranks=np.arange(samples, dtype=np.uint32)[None])
+    (donors,) = permuted(numbered, exchange, seed, 1).ranks
+    return columns._replace(traits=np.tile(columns.traits, 2), source=np.tile(columns.source, 2), donors=donors)
 
 
 def _extended(
@@ -77,7 +85,7 @@ def _extended(
 
     list(ordered_map(fill, column_chunks(count, samples // _CHEAPER_THAN_RANKING + 1), threads))
     traits, source = (np.tile(part, copies + shadows) for part in (columns.traits, columns.source))
-    return Columns(ranks, traits, source, columns.values)
+    return columns._replace(ranks=ranks, traits=traits, source=source)
 
 
 @entry_point

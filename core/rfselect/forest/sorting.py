@@ -1,7 +1,13 @@
 """Sorting inside kernels: every lane of a block at once, or one short list."""
 
-from rfselect.forest.compiling import inlined, kernel
-from rfselect.forest.lanes import filled, load, store
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import from_dtype, types
+
+from rfselect.forest.compiling import address_of, inlined, kernel
+from rfselect.forest.lanes import Emit, filled, load, operation, store
 from rfselect.forest.memory import cells_from
 from rfselect.forest.networks import bitonic_merge, odd_even_sort, on_run, on_spaced_rows
 from rfselect.forest.records import Array
@@ -11,19 +17,19 @@ LAST_KEY = -1
 _STEP = 8
 SPARE_ROWS = _STEP + 1
 """A block needs room for this many beyond its last."""
-_RUN = 32
+_RUN = 64
 _CHUNK = 256
 """Rows that are finished while they are in the first cache."""
 
-_sort_8, _sort_16, _sort_24, _sort_32 = (on_run(odd_even_sort(rows)) for rows in (8, 16, 24, 32))
-_merge_8, _merge_16 = (on_run(bitonic_merge(rows)) for rows in (8, 16))
+_sort_run = on_run(odd_even_sort, range(_STEP, _RUN + 1, _STEP))
+_merge_run = on_run(bitonic_merge, (8, 16))
 _flip_4, _flip_8, _halve_4, _halve_8 = (
     on_spaced_rows(bitonic_merge(rows, flips)) for flips in (True, False) for rows in (4, 8)
 )
 
 
 @inlined
-def sort_lanes(block: Array, rows: int) -> None:
+def sort_lanes(block: Array, rows: int, sorter: int) -> None:
     """Sort each lane of the first `rows` rows with networks, which have no data-dependent branch.
 
     Every comparison puts the lesser key first, so one row of greatest keys can stand for all past the end.
@@ -31,22 +37,28 @@ def sort_lanes(block: Array, rows: int) -> None:
     padded, last = (rows + _STEP - 1) & -_STEP, filled(load(block, 0), LAST_KEY)
     for spare in range(_STEP):
         store(block, rows + spare, last)
-    _sort(cells_from(block, 0), padded)
+    _call(sorter, cells_from(block, 0), padded)
 
 
-@kernel
-def _sort(keys: Array, rows: int) -> None:
+def sorter_for(key_type: np.dtype[Any]) -> int:
+    """The networks are long, so they are compiled once for each type of key, not with every kind of forest."""
+    return address_of(sort_keys, types.void(types.CPointer(from_dtype(key_type)), types.intp))
+
+
+@operation
+def _call(typing: Any, sorter: Any, keys: Any, rows: Any) -> tuple[Any, Emit]:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in values[1:]])
+        builder.call(builder.inttoptr(values[0], kind.as_pointer()), values[1:])
+
+    return types.none(types.intp, keys, types.intp), emit
+
+
+def sort_keys(keys: Array, rows: int) -> None:
     for start in range(0, rows, _CHUNK):
         stop = min(start + _CHUNK, rows)
         for row in range(start, stop, _RUN):
-            if stop - row >= _RUN:
-                _sort_32(keys, row)
-            elif stop - row == 24:
-                _sort_24(keys, row)
-            elif stop - row == 16:
-                _sort_16(keys, row)
-            else:
-                _sort_8(keys, row)
+            _sort_run(keys, row, min(_RUN, stop - row))
         span = 2 * _RUN
         while span < 2 * (stop - start):
             _merge(keys, start, stop, span)
@@ -69,10 +81,8 @@ def _merge(keys: Array, start: int, stop: int, span: int) -> None:
         end, unsorted = min(first + _CHUNK, stop), span
         while unsorted > 16:
             unsorted = _narrow(keys, first, end, unsorted, False)
-        for row in range(first, end - 8, 16):
-            _merge_16(keys, row)
-        if end & 8:
-            _merge_8(keys, end - 8)
+        for row in range(first, end, 16):
+            _merge_run(keys, row, min(16, end - row))
 
 
 @kernel

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rfselect.forest.bagging import sample_of, weight_of
+from rfselect.forest.candidates import row_of
 from rfselect.forest.categories import level_at, order_levels
 from rfselect.forest.compiling import inlined, kernel
 from rfselect.forest.criteria import Criterion
@@ -30,18 +31,19 @@ def partition(
 
     Returns where they start, the weight that goes left, and how many levels a category has in the node.
     """
-    levels, half = 0, len(work.entries) >> 1
+    levels, half = 0, len(work.payload) >> 1
     if not limits.plain and columns.traits[search.column] & CATEGORICAL:
         levels = order_levels(criterion, columns.ranks[search.column], search, search.ordering, work)
     start = search.start + (half if search.start < half else -half)
     source, target = cells_from(work.entries, search.start), cells_from(work.entries, start)
-    ranks = cells_from(columns.ranks, np.int64(search.column) * columns.ranks.shape[1])
+    borrows = search.column >= len(columns.ranks)
+    ranks = cells_from(columns.ranks, np.int64(row_of(search.column, columns)) * columns.ranks.shape[1])
     # Rank 0 wraps round to the top, which sends the missing values right.
     lowest = np.int64(search.ordering == MISSING_LAST)
     cut, left, right, left_weight = np.uint64(search.low - lowest), 0, search.position, 0
     for at in range(search.rows):
         entry = source[at]
-        rank = ranks[sample_of(entry)]
+        rank = ranks[columns.donors[sample_of(entry)] if borrows else sample_of(entry)]
         goes_left = np.int64(np.uint64((work.level_places[rank] if levels else rank) - lowest) <= cut)
         target[right + ((left - right) & -goes_left)] = entry
         left, right = left + goes_left, right + 1 - goes_left
