@@ -11,10 +11,8 @@ from rfselect.forest.streams import advance, scaled
 from rfselect.forest.transposing import PIECE_BYTES, transpose_tile, transposed_row
 
 _GATHERED_AT_ONCE = 4
-_BYTES_TRANSPOSED_PER_GATHER = 16
+_BYTES_TRANSPOSED_PER_GATHER = 32
 """Transposing this many bytes of a column takes about as long as gathering one of its ranks."""
-_CACHE_LINE = 64
-_MOST_LINES_AHEAD = 32
 
 
 @inlined
@@ -38,7 +36,7 @@ def draw_candidates(search: Record, lane: int, count: int, columns: Columns, wor
     """
     state, number, found, ranks = search.state, search.number, 0, columns.ranks
     picked, rows = cells_from(work.picked, lane), cells_from(work.picked_rows, lane)
-    samples, step = ranks.shape[1], cells_in(ranks, _CACHE_LINE)
+    samples = ranks.shape[1]
     while found < count:
         state, bits = advance(state)
         column = scaled(bits, len(columns.traits))
@@ -50,10 +48,6 @@ def draw_candidates(search: Record, lane: int, count: int, columns: Columns, wor
             prefetch(own, 0)
             prefetch(own, samples - 1)
     search.state = state
-    if 2 * step < samples < 2 * step * search.rows:
-        for line in range(1, min(_MOST_LINES_AHEAD, samples // step + 1)):
-            for index in range(count):
-                prefetch(_ranks_in(lane + index, ranks, work), line * step)
 
 
 @inlined

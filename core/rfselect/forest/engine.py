@@ -1,7 +1,6 @@
 """Growing a forest batch by batch and keeping only sums, so that memory does not grow with the trees."""
 
 import math
-import os
 from functools import cached_property
 
 import numpy as np
@@ -142,7 +141,7 @@ class Engine:
 
     def _paired(self, columns: Columns, seed: np.uint64, only_grows: bool, threads: int) -> Columns:
         """The columns and their shadows under one permutation."""
-        if only_grows and columns.ranks.nbytes > int(os.environ.get("SB",_MOST_BYTES_SHADOWED)) and not (columns.traits & CATEGORICAL).any():
+        if only_grows and columns.ranks.nbytes > _MOST_BYTES_SHADOWED and not (columns.traits & CATEGORICAL).any():
             return shadows.with_unstored_shadows(columns, self._exchange, seed)
         return shadows.with_shadows(columns, self._exchange, seed, threads, True)
 

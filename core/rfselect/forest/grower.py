@@ -1,6 +1,5 @@
 """Setting the growth kernel up for one forest: its criterion, its keys and its memory."""
 
-import os
 import threading
 
 import numpy as np
@@ -87,7 +86,7 @@ class Grower:
             min(key_bits - rank_bits, 32),
             not columns.traits.any(),
             smoothed,
-            max(1, int(os.environ.get("EAO", _ENTRIES_AT_ONCE)) // self.entries),
+            max(1, _ENTRIES_AT_ONCE // self.entries),
             keeps_trees,
         )
         self._own = threading.local()
