@@ -35,8 +35,7 @@ def encode(problem: Problem, with_values: bool, seed: int, control: Control) -> 
         most = _count_ranks(raw, positions, np.empty(_MOST_COUNTED + 2, np.uint32), counted, encoded)
         if counted.any():
             raw, positions = raw[~counted], positions[~counted]
-        np.copyto(raw, np.inf, where=np.isnan(raw))  # NaN would turn off NumPy's vectorised sort.
-        return max(most, _write_ranks(raw, np.argsort(raw, axis=1), positions, encoded))
+        return max(most, _sort_ranks(raw, positions, encoded))
 
     most = 0
     for count in ordered_map(encode_chunk, column_chunks(problem.p, problem.n), control.threads):
@@ -90,23 +89,42 @@ def _slot(value: float) -> int:
     return int(np.int64(whole + 1 if (whole == value) & (whole >= 0) else 0 if value != value else -1))
 
 
+def _sort_ranks(raw: Floats, positions: Ints, encoded: Columns) -> int:
+    """Sorting values that carry their sample's number in their last bits is three times as fast as `argsort`.
+
+    Only a column in which those bits mattered is sorted again. Returns the greatest rank.
+    """
+    mask, misordered = (1 << raw.shape[1].bit_length()) - 1, np.empty(len(raw), bool)
+    numbered = np.fmin(raw, np.finfo(np.float64).max).view(np.int64)
+    numbered &= ~mask
+    numbered |= np.arange(raw.shape[1])
+    numbered.view(np.float64).sort(axis=1)
+    most = _write_ranks(raw, numbered, mask, positions, misordered, encoded)
+    if not misordered.any():
+        return most
+    raw, positions = raw[misordered], positions[misordered]
+    return max(most, _write_ranks(raw, np.argsort(raw, axis=1), mask, positions, misordered, encoded))
+
+
 @entry_point
-def _write_ranks(raw: Floats, order: Ints, positions: Ints, encoded: Columns) -> int:
-    """Returns the greatest rank."""
+def _write_ranks(
+    raw: Floats, order: Ints, mask: int, positions: Ints, misordered: Array, encoded: Columns
+) -> int:
+    """Returns the greatest rank of the columns that were in order."""
     ranks, values, traits, most = encoded.ranks, encoded.values, encoded.traits, 0
     for index in range(len(raw)):
-        column, rank, previous = positions[index], 0, -np.inf
+        column, rank, previous, fell = positions[index], 0, -np.inf, False
         own_raw, own_ranks = raw[index], ranks[column]
         for at in range(raw.shape[1]):
-            sample = np.uint32(order[index, at])
+            sample = np.uint32(order[index, at] & mask)
             value = own_raw[sample]
-            if value == np.inf:
+            if value != value:
                 own_ranks[sample] = 0
                 traits[column] |= HAS_MISSING
                 continue
-            rank += value != previous
+            rank, fell = rank + (value != previous), fell | (value < previous)
             own_ranks[sample], previous = rank, value
             if len(values):
                 values[column, rank] = value
-        most = max(most, rank)
+        misordered[index], most = fell, most if fell else max(most, rank)
     return most

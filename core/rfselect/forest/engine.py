@@ -11,6 +11,7 @@ from rfselect.forest import losses, shadows
 from rfselect.forest.conditioning import Conditioning, log_p_values_against, new_testing
 from rfselect.forest.encoding import encode
 from rfselect.forest.grower import Grower, bagging_for
+from rfselect.forest.memory import scratch
 from rfselect.forest.permuting import Permuting, add_permutation_losses
 from rfselect.forest.records import CATEGORICAL, Array, Columns, Trees
 from rfselect.forest.request import FEWEST_RIVALS, Request, add_sums
@@ -134,14 +135,20 @@ class Engine:
         corrected = request.importance == "corrected_impurity"
         only_grows = not (request.votes or request.permutes or self.forest.kind == "cforest")
         if request.shadows:
-            columns = self._paired(columns, self._seed(request, _SHADOWS), only_grows and not corrected, threads)
+            columns = self._paired(
+                columns, self._seed(request, _SHADOWS), only_grows and not corrected, threads
+            )
         if corrected:
             columns = self._paired(columns, self._seed(request, _CORRECTION), only_grows, threads)
         return columns._replace(values=columns.values[:0]) if only_grows else columns
 
     def _paired(self, columns: Columns, seed: np.uint64, only_grows: bool, threads: int) -> Columns:
         """The columns and their shadows under one permutation."""
-        if only_grows and columns.ranks.nbytes > _MOST_BYTES_SHADOWED and not (columns.traits & CATEGORICAL).any():
+        if (
+            only_grows
+            and columns.ranks.nbytes > _MOST_BYTES_SHADOWED
+            and not (columns.traits & CATEGORICAL).any()
+        ):
             return shadows.with_unstored_shadows(columns, self._exchange, seed)
         return shadows.with_shadows(columns, self._exchange, seed, threads, True)
 
@@ -159,8 +166,8 @@ class Engine:
         if request.votes:
             samples, classes = self.problem.n, len(self.problem.outcome.classes)
             sums["votes"] = np.zeros((samples, classes or 2))
-            scratch = np.empty(samples, np.uint32), np.empty(samples)
-            add_votes(grower.columns.ranks, trees, classes > 0, *scratch, sums["votes"])
+            routed = scratch(samples, np.uint32), scratch(samples)
+            add_votes(grower.columns.ranks, trees, classes > 0, *routed, sums["votes"])
         return sums
 
     def _permutation_losses(
@@ -169,16 +176,16 @@ class Engine:
         width, samples = grower.columns.ranks.shape
         most_nodes = int(np.diff(trees.roots).max())
         work = Permuting(
-            stream=np.empty(1, np.uint64),
-            samples=np.empty(samples, np.uint32),
-            predicted=np.empty(samples),
-            donors=np.empty(samples, np.uint32),
-            moved=np.empty(samples, np.uint32),
-            moved_from=np.empty(samples),
-            done_for=np.empty(samples, np.int32),
-            used=np.empty(most_nodes, np.int32),
+            stream=scratch(1, np.uint64),
+            samples=scratch(samples, np.uint32),
+            predicted=scratch(samples),
+            donors=scratch(samples, np.uint32),
+            moved=scratch(samples, np.uint32),
+            moved_from=scratch(samples),
+            done_for=scratch(samples, np.int32),
+            used=scratch(most_nodes, np.int32),
             first_node=np.full(width, -1, np.int32),
-            next_node=np.empty(most_nodes, np.int32),
+            next_node=scratch(most_nodes, np.int32),
         )
         conditioning = None
         if known is not None:

@@ -3,13 +3,13 @@
 import threading
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from rfselect.forest import criteria
 from rfselect.forest.bagging import Bagging
 from rfselect.forest.growth import grow_trees
 from rfselect.forest.kinds import Cart, Conditional
 from rfselect.forest.lanes import VECTOR_BYTES
+from rfselect.forest.memory import scratch
 from rfselect.forest.records import (
     CATEGORICAL,
     MAX_WEIGHT,
@@ -25,7 +25,6 @@ from rfselect.forest.records import (
 from rfselect.forest.settings import draws_for, min_node_size_for, pools_for
 from rfselect.forest.sorting import SPARE_ROWS, sorter_for
 from rfselect.forest.transposing import PIECE_BYTES, piece_offsets
-from rfselect.forest.waiting import NO_NODE
 from rfselect.problem.outcome import Outcome
 from rfselect.problem.problem import Problem
 from rfselect.spec import Forest
@@ -119,32 +118,32 @@ class Grower:
         groups = max(1, lanes * self.columns.ranks.itemsize // PIECE_BYTES)
         piece_bytes = (samples // VECTOR_BYTES + 1) * VECTOR_BYTES * PIECE_BYTES
         return Workspace(
-            subjects=np.empty(samples, np.uint32),
-            undrawn=np.empty(samples, np.uint32),
-            entries=np.empty(2 * half + self.entries, np.uint32),
-            payload=np.empty(2 * half, self.key_type),
-            response=np.empty(2 * half * (not self.limits.plain)),
-            channels=np.empty((2 * half * (self.channels > 0), criteria.CHANNEL_WIDTH), np.float32),
-            nodes=np.empty(2 * half, NODE),
-            waiting=np.full(self.entries + 1, NO_NODE, np.uint32),
-            searches=np.zeros(lanes + 1, SEARCH),
-            picked=np.zeros(VECTOR_BYTES, np.uint32),
-            picked_rows=np.zeros(VECTOR_BYTES, np.uint32),
-            borrows=_aligned(1, lanes, self.key_type),
-            last_drawn_at=np.empty(width + 1, np.uint32),
-            pieces=_aligned(groups, piece_bytes, np.uint8),
+            subjects=scratch(samples, np.uint32),
+            undrawn=scratch(samples, np.uint32),
+            entries=scratch(2 * half + self.entries, np.uint32),
+            payload=scratch(2 * half, self.key_type),
+            response=scratch(2 * half * (not self.limits.plain)),
+            channels=scratch((2 * half * (self.channels > 0), criteria.CHANNEL_WIDTH), np.float32),
+            nodes=scratch(2 * half + 1, NODE),
+            waiting=scratch(self.entries + 1, np.uint32),
+            searches=scratch(lanes + 1, SEARCH),
+            picked=scratch(VECTOR_BYTES, np.uint32),
+            picked_rows=scratch(VECTOR_BYTES, np.uint32),
+            borrows=scratch((1, lanes), self.key_type),
+            last_drawn_at=scratch(width + 1, np.uint32),
+            pieces=scratch((groups, piece_bytes), np.uint8),
             piece_of=piece_offsets(self.columns.ranks),
-            block=_aligned(self.entries + SPARE_ROWS, lanes, self.key_type),
+            block=scratch((self.entries + SPARE_ROWS, lanes), self.key_type),
             sorter=sorter_for(self.key_type),
-            lane_totals=_aligned(6, lanes, self.key_type),
-            lane_channels=_aligned(2 * criteria.CHANNEL_WIDTH * self.channels, lanes, np.float32),
-            tallies=_aligned(self.channels, lanes, np.float32),
-            scores=_aligned(1, lanes, np.float32),
-            positions=_aligned(1, lanes, self.key_type),
-            level_sums=np.zeros((self.levels, 3)),
-            level_keys=np.empty(self.levels + 1, np.int64),
-            level_places=np.empty(self.levels, np.uint32),
-            level_counts=np.zeros(lanes, np.int64),
+            lane_totals=scratch((6, lanes), self.key_type),
+            lane_channels=scratch((2 * criteria.CHANNEL_WIDTH * self.channels, lanes), np.float32),
+            tallies=scratch((self.channels, lanes), np.float32),
+            scores=scratch((1, lanes), np.float32),
+            positions=scratch((1, lanes), self.key_type),
+            level_sums=scratch((self.levels, 3)),
+            level_keys=scratch(self.levels + 1, np.int64),
+            level_places=scratch(self.levels, np.uint32),
+            level_counts=scratch(lanes, np.int64),
         )
 
 
@@ -164,11 +163,3 @@ def _criterion(outcome: Outcome, conditional: bool, smoothed: bool) -> tuple[cri
         len(times),
         (2 * len(times) + 1).bit_length(),
     )
-
-
-def _aligned(rows: int, lanes: int, kind: DTypeLike) -> Array:
-    """A vector that straddles two cache lines takes twice as long to load."""
-    size = rows * lanes * np.dtype(kind).itemsize
-    memory = np.zeros(size + VECTOR_BYTES, np.uint8)
-    start = -memory.ctypes.data % VECTOR_BYTES
-    return memory[start : start + size].view(kind).reshape(rows, lanes)

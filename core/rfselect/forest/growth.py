@@ -40,12 +40,12 @@ def grow_trees(
             state = tree_state(seed, first_tree + first + tree)
             drawn, start = trees.drawn[(first + tree) * limits.keeps_trees], stop
             stop, weight = draw_bag(bagging, state, start, drawn, work)
-            _add_node(criterion, tree, start, stop, weight, 0, mix(state), limits, work)
+            _add_node(criterion, 1 + tree, start, stop, weight, 0, mix(state), limits, work)
         listed = _grow_from_roots(
-            kind, criterion, columns, together, limits, trees.levels, listed, work, gains
+            kind, criterion, columns, 1 + together, limits, trees.levels, listed, work, gains
         )
         for tree in range(together * limits.keeps_trees):
-            _keep_tree(work.nodes, tree, trees, first + tree)
+            _keep_tree(work.nodes, 1 + tree, trees, first + tree)
 
 
 @inlined

@@ -1,14 +1,26 @@
-"""Reaching into contiguous arrays from kernels, without the checks of numba's slices and signed indices."""
+"""Laying out scratch memory, and reaching into it without the checks of numba's slices and signed indices."""
 
+import math
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numpy.typing import DTypeLike
 
 from rfselect.forest.compiling import inlined
 from rfselect.forest.lanes import I32, VECTOR_BYTES, Emit, call_llvm, operation
-from rfselect.forest.records import Workspace
+from rfselect.forest.records import Array, Workspace
+
+_APART = 128
+
+
+def scratch(shape: int | tuple[int, ...], kind: DTypeLike = np.float64) -> Array:
+    """Zeros on cache lines of their own. Threads that share a line, and vectors that straddle two, are slow."""
+    size = (shape if isinstance(shape, int) else math.prod(shape)) * np.dtype(kind).itemsize
+    memory = np.zeros(size + 2 * _APART, np.uint8)
+    return np.ndarray(shape, kind, memory, -memory.ctypes.data % _APART)
 
 
 @operation

@@ -40,7 +40,10 @@ def on_run(network: Callable[[int], Comparisons], lengths: Sequence[int]) -> Cal
 
     def define(typing: Any, keys: Any, first: Any, length: Any) -> tuple[Any, Emit]:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-            start, done = builder.gep(_rows(builder, values[0], keys), [values[1]]), builder.append_basic_block()
+            start, done = (
+                builder.gep(_rows(builder, values[0], keys), [values[1]]),
+                builder.append_basic_block(),
+            )
             cases = builder.switch(values[2], done)
             for count in lengths:
                 builder.position_at_end(builder.append_basic_block())

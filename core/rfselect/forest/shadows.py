@@ -6,6 +6,7 @@ import numpy as np
 
 from rfselect.data.dataset import Ints
 from rfselect.forest.compiling import entry_point, inlined
+from rfselect.forest.memory import scratch
 from rfselect.forest.records import Array, Columns
 from rfselect.forest.streams import below, tree_state
 from rfselect.forest.transposing import new_ranks
@@ -59,7 +60,9 @@ def with_unstored_shadows(columns: Columns, exchange: Exchange, seed: np.uint64)
     samples = columns.ranks.shape[1]
     numbered = columns._replace(ranks=np.arange(samples, dtype=np.uint32)[None])
     (donors,) = permuted(numbered, exchange, seed, 1).ranks
-    return columns._replace(traits=np.tile(columns.traits, 2), source=np.tile(columns.source, 2), donors=donors)
+    return columns._replace(
+        traits=np.tile(columns.traits, 2), source=np.tile(columns.source, 2), donors=donors
+    )
 
 
 def _extended(
@@ -76,8 +79,8 @@ def _extended(
     sets = ranks.reshape(copies + shadows, count, samples)
 
     def fill(chunk: slice) -> None:
-        own, stream = columns.ranks[chunk], np.empty(1, np.uint64)
-        units, donors = np.empty((2, samples), np.uint32)
+        own, stream = columns.ranks[chunk], scratch(1, np.uint64)
+        units, donors = scratch((2, samples), np.uint32)
         sets[:copies, chunk] = own
         for number in range(shadows):
             first, target = 0 if together else number * count + chunk.start, sets[copies + number, chunk]

@@ -9,7 +9,8 @@ import numpy as np
 from rfselect.forest.compiling import inlined
 from rfselect.forest.records import Workspace
 
-NO_NODE = 2**32 - 1
+NO_NODE = 0
+"""So the workspace's nodes are numbered from 1."""
 LEAVES = 0
 """The list of nodes that cannot be split."""
 
