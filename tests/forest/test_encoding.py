@@ -9,7 +9,7 @@ from rfselect.forest.records import HAS_MISSING
 from tests.forest.grown import grow
 
 WHOLE = [0, 1, 2, 7, 254, np.nan]
-ANY = [*WHOLE, -0.0, -1, 0.5, 255, 256, 1 + 2**-52, -1e300, 5e-324, 2.0**32]
+ANY = [*WHOLE, -0.0, -1, 0.5, 255, 256, 1 + 2**-52, -1e300, 5e-324, -5e-324, 2.0**32, 1 + 2**-50, 1 + 2**-49]
 COLUMN = st.one_of(*(st.lists(st.sampled_from(values), min_size=9, max_size=9) for values in (WHOLE, ANY)))
 
 

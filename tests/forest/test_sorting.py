@@ -14,7 +14,9 @@ def _sort(block, rows, sorter):
 def test_the_network_sorts_every_length_and_stays_within_its_room(kind):
     rng, lanes = np.random.default_rng(0), 64 // np.dtype(kind).itemsize
     for rows in [*range(1, 600), 1023, 1024, 1025, 2049, 3000, 4096, 5001]:
-        block = rng.integers(np.iinfo(kind).max, size=(rows + SPARE_ROWS + 1, lanes), dtype=kind, endpoint=True)
+        block = rng.integers(
+            np.iinfo(kind).max, size=(rows + SPARE_ROWS + 1, lanes), dtype=kind, endpoint=True
+        )
         before = block.copy()
         _sort(block, rows, sorter_for(block.dtype))
         assert (block[:rows] == np.sort(before[:rows], axis=0)).all()

@@ -55,7 +55,7 @@ def assert_splits_are_best(grown, tolerance=CLOSE):
 )
 def test_cuts_of_numbers_match_the_oracle(task, seed, samples, variables, distinct, missing, forest):
     X, y = random_data(seed, task, samples, variables, distinct, missing)
-    assert_splits_are_best(grow(X, y, task, trees=1, forest=forest | {"mtry_prop": 1}))
+    assert_splits_are_best(grow(X, y, task, trees=2, forest=forest | {"mtry_prop": 1}))
 
 
 @pytest.mark.parametrize("task", [2, "regression"])
@@ -98,7 +98,7 @@ def test_a_sample_drawn_more_often_than_a_key_holds_keeps_its_weight():
     grown = grow(X, y, 2, forest={"mtry_prop": 1})
     grown.grower = type(grown.grower)(
         grown.plan.spec.forest, grown.plan.problem, grown.engine.columns,
-        grown.grower.bagging._replace(draws=np.array([200])), 3, np.uint64(0),
+        grown.grower.bagging._replace(draws=np.array([200])), 3, np.uint64(0), False, True,
     )  # fmt: skip
     grown.trees, grown.gains = grown.grower.grow(range(2))
     assert grown.trees.drawn.max() > 14

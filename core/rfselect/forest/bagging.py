@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfselect.forest.compiling import inlined
+from rfselect.forest.compiling import inlined, signed
 from rfselect.forest.memory import cells_from
 from rfselect.forest.records import MAX_WEIGHT, WEIGHT_BITS, Array, Workspace
 from rfselect.forest.streams import advance, mix, scaled
@@ -63,7 +63,7 @@ def draw_bag(
             counts[undrawn[pick]], undrawn[pick] = 1, undrawn[size]
     entries, stop, total, luck = cells_from(work.entries, 0), start, 0, advance(state)[1]
     for sample in range(len(drawn)):
-        drawn[sample] = weight = int(np.int64(counts[bagging.subject_of[sample]]))
+        drawn[sample] = weight = signed(counts[bagging.subject_of[sample]])
         if bagging.has_replicates:
             unit = bagging.unit_of[sample]
             weight *= scaled(mix(mix(luck + unit)), bagging.unit_sizes[unit]) == bagging.places[sample]

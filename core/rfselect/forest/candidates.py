@@ -3,9 +3,9 @@
 import numpy as np
 
 from rfselect.forest.bagging import sample_of
-from rfselect.forest.compiling import inlined
+from rfselect.forest.compiling import inlined, signed
 from rfselect.forest.lanes import VECTOR_BYTES, Lanes, lane_numbers, load, store, where
-from rfselect.forest.memory import cells_from, cells_in, lane_count, prefetch
+from rfselect.forest.memory import cells_from, cells_in, lane_count
 from rfselect.forest.records import WEIGHT_BITS, Array, Columns, Record, Workspace
 from rfselect.forest.streams import advance, scaled
 from rfselect.forest.transposing import PIECE_BYTES, transpose_tile, transposed_row
@@ -34,19 +34,14 @@ def draw_candidates(search: Record, lane: int, count: int, columns: Columns, wor
 
     They come in random order, so keeping the first of equal scores breaks ties at random.
     """
-    state, number, found, ranks = search.state, search.number, 0, columns.ranks
+    state, number, found = search.state, search.number, 0
     picked, rows = cells_from(work.picked, lane), cells_from(work.picked_rows, lane)
-    samples = ranks.shape[1]
     while found < count:
         state, bits = advance(state)
         column = scaled(bits, len(columns.traits))
         if work.last_drawn_at[column] != number:
-            row = row_of(column, columns)
-            work.last_drawn_at[column], picked[found], rows[found] = number, column, row
+            work.last_drawn_at[column], picked[found], rows[found] = number, column, row_of(column, columns)
             found += 1
-            own = cells_from(ranks, np.int64(row) * samples)
-            prefetch(own, 0)
-            prefetch(own, samples - 1)
     search.state = state
 
 
@@ -84,7 +79,7 @@ def _gather_singly(ranks: Array, search: Record, shift: int, work: Workspace) ->
     for lane in range(search.lane, search.lane + search.count):
         source, keys = _source(lane, ranks, search, work), cells_from(work.block, lane)
         for row in range(search.rows):
-            keys[row * lane_count(work)] = (np.int64(_rank(source, row)) << shift) | np.int64(payload[row])
+            keys[row * lane_count(work)] = (signed(_rank(source, row)) << shift) | signed(payload[row])
 
 
 @inlined
@@ -136,9 +131,9 @@ def _rank(source: tuple[Array, Array], row: int) -> Array:
 @inlined
 def _entries_for(search: Record, borrows: int, work: Workspace) -> Array:
     """The donors' entries follow the bags, so a product chooses between them and no branch mispredicts."""
-    return cells_from(work.entries, search.start + (len(work.payload) - search.start) * np.int64(borrows))
+    return cells_from(work.entries, search.start + (len(work.payload) - search.start) * signed(borrows))
 
 
 @inlined
 def _ranks_in(lane: int, ranks: Array, work: Workspace) -> Array:
-    return cells_from(ranks, np.int64(work.picked_rows[np.uint32(lane)]) * ranks.shape[1])
+    return cells_from(ranks, signed(work.picked_rows[np.uint32(lane)]) * ranks.shape[1])

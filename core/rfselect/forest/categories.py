@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rfselect.forest.bagging import sample_of, weight_of
-from rfselect.forest.compiling import inlined, kernel
+from rfselect.forest.compiling import inlined, kernel, signed
 from rfselect.forest.criteria import Criterion, level_orderings
 from rfselect.forest.memory import cells_from, lane_count
 from rfselect.forest.records import CATEGORICAL, Array, Columns, Record, Workspace
@@ -32,7 +32,7 @@ def fill_places(
             work.level_counts[lane] = order_levels(criterion, levels, search, ordering, work)
             for row in range(search.rows):
                 place = work.level_places[levels[sample_of(entries[row])]]
-                keys[row * lanes] = (np.int64(place) << shift) | np.int64(payload[row])
+                keys[row * lanes] = (signed(place) << shift) | signed(payload[row])
 
 
 @inlined
@@ -43,10 +43,11 @@ def order_levels(criterion: Criterion, levels: Array, search: Record, ordering: 
     Returns the number of levels, which `level_at` lists.
     """
     of_class = ordering if level_orderings(criterion, search) > 1 else _NO_CLASS
+    entries, response = cells_from(work.entries, search.start), cells_from(work.response, search.start)
+    sums, places = cells_from(work.level_sums, 0), cells_from(work.level_places, 0)
     return _place_levels(
-        cells_from(levels, 0), cells_from(work.entries, search.start), cells_from(work.response, search.start),
-        search.rows, of_class, cells_from(work.level_sums, 0), work.level_keys, cells_from(work.level_places, 0),
-    )  # fmt: skip
+        cells_from(levels, 0), entries, response, search.rows, of_class, sums, work.level_keys, places
+    )
 
 
 @kernel
@@ -72,13 +73,13 @@ def _place_levels(
         at = 2 * keys[index]
         keys[index] |= int((sums[at + 1] - least) * scale + 0.5) << _LEVEL_BITS
         sums[at] = sums[at + 1] = 0
-    sort_list(keys, 0, int(np.int64(count)))
+    sort_list(keys, 0, signed(count))
     place, previous = 0, -1
     for index in range(count):
         place += keys[index] >> _LEVEL_BITS != previous
         previous = keys[index] >> _LEVEL_BITS
         places[level_at(keys, index)] = place
-    return int(np.int64(count))
+    return signed(count)
 
 
 @inlined

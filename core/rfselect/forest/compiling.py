@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.extending import overload
 
 from rfselect.caching import cache_folder
@@ -24,6 +25,9 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 _INTERNAL = {**_OPTIONS, "no_cpython_wrapper": True}
 _preparing = threading.Lock()
 _standalone: dict[object, Any] = {}
+
+signed = cast(Callable[[Any], int], np.int64)
+"""In a kernel, `int` leaves an unsigned number unsigned, and mixing the two kinds gives a float."""
 
 
 def kernel(function: Function) -> Function:

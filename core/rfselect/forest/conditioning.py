@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rfselect.forest.association import log_p_value, test_column
-from rfselect.forest.compiling import entry_point, inlined, kernel
+from rfselect.forest.compiling import entry_point, inlined, kernel, signed
 from rfselect.forest.records import CATEGORICAL, WEIGHT_BITS, Array, Columns, Trees
 from rfselect.forest.routing import goes_left
 from rfselect.forest.sorting import sort_list
@@ -60,7 +60,7 @@ def mark_cells(
         for at in range(len(out_of_bag)):
             marks[at] = 0
         while index >= 0:
-            node, mark = trees.nodes[index], np.int64(mix(np.uint64(index - root + 1)))
+            node, mark = trees.nodes[index], signed(mix(np.uint64(index - root + 1)))
             for at in range(len(out_of_bag)):
                 marks[at] += mark * goes_left(node, ranks[out_of_bag[at]], trees.levels)
             index = next_node[index - root]
@@ -118,7 +118,7 @@ def _take_as_response(columns: Columns, column: int, testing: Testing) -> int:
     ranks, values, count = columns.ranks[column], columns.values[columns.source[column]], 0
     for sample in range(len(ranks)):
         testing.response[sample] = values[ranks[sample]]
-        testing.keys[count] = (np.int64(ranks[sample]) << _POSITION_BITS) | sample
+        testing.keys[count] = (signed(ranks[sample]) << _POSITION_BITS) | sample
         count += ranks[sample] > 0
     if columns.traits[column] & CATEGORICAL:
         sort_list(testing.keys, 0, count)

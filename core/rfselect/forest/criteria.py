@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rfselect.forest.bagging import sample_of, weight_of
-from rfselect.forest.compiling import by_first_type, inlined
+from rfselect.forest.compiling import by_first_type, inlined, signed
 from rfselect.forest.lanes import Lanes, fill_from, filled, floats, load, load_like, store, where
 from rfselect.forest.memory import cells_from, lane_count
 from rfselect.forest.records import WEIGHT_BITS, Array, Limits, Record, Workspace
@@ -70,13 +70,13 @@ def _summarise_two_classes(
         np.uint32(0),
     )
     for row in range(search.rows):
-        label, weight = np.int64(sample_of(entries[row]) >= criterion.second_from), weight_of(entries[row])
+        label, weight = signed(sample_of(entries[row]) >= criterion.second_from), weight_of(entries[row])
         payload[row] = (label << WEIGHT_BITS) | weight
         second = np.uint32(second + (weight & -label))
         if not limits.plain:
             cells_from(work.response, search.start)[row] = label
     first = search.weight - second
-    node.value = 2 * second + np.int64(node.seed >> np.uint64(63)) > search.weight
+    node.value = 2 * second + signed(node.seed >> np.uint64(63)) > search.weight
     search.second, search.enough, search.gain_per_score = second, float(first) * second, 2 / search.weight
     search.chance = search.enough * search.gain_per_score / 2
     return True
@@ -104,7 +104,7 @@ def _summarise_classes(
     previous = -1.0
     for row in range(search.rows):
         label, weight = criterion.y[sample_of(entries[row])], weight_of(entries[row])
-        is_new = np.int64(label != previous)
+        is_new = signed(label != previous)
         present, total, previous = present + is_new, (total & (is_new - 1)) + weight, label
         payload[row] = (present << WEIGHT_BITS) | weight
         channels[CHANNEL_WIDTH * present], channels[CHANNEL_WIDTH * present + 2] = total, label
@@ -215,7 +215,7 @@ def _summarise_times(criterion: Times, node: Record, search: Record, limits: Lim
             cumulative += hazard
             risk += hazard * criterion.later_events[earliest]
         for at in range(first, row):
-            event = np.int64(criterion.event[sample_of(entries[at])])
+            event = signed(criterion.event[sample_of(entries[at])])
             payload[at] = ((2 * times + event) << WEIGHT_BITS) | weight_of(entries[at])
             if not limits.plain:
                 cells_from(work.response, search.start)[at] = event - cumulative

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rfselect.data.dataset import Floats, Ints
-from rfselect.forest.compiling import entry_point, inlined
+from rfselect.forest.compiling import entry_point, inlined, signed
 from rfselect.forest.records import CATEGORICAL, HAS_MISSING, Array, Columns
 from rfselect.forest.transposing import new_ranks
 from rfselect.parts import Control
@@ -86,7 +86,7 @@ def _count_ranks(raw: Floats, positions: Ints, rank_of: Array, counted: Array, e
 def _slot(value: float) -> int:
     """1 more than a small whole number, 0 for a missing value, and -1 for anything else."""
     whole = np.int32(value if 0 <= value <= _MOST_COUNTED else -1.0)
-    return int(np.int64(whole + 1 if (whole == value) & (whole >= 0) else 0 if value != value else -1))
+    return signed(whole + 1 if (whole == value) & (whole >= 0) else 0 if value != value else -1)
 
 
 def _sort_ranks(raw: Floats, positions: Ints, encoded: Columns) -> int:

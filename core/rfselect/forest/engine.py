@@ -12,7 +12,7 @@ from rfselect.forest.conditioning import Conditioning, log_p_values_against, new
 from rfselect.forest.encoding import encode
 from rfselect.forest.grower import Grower, bagging_for
 from rfselect.forest.memory import scratch
-from rfselect.forest.permuting import Permuting, add_permutation_losses
+from rfselect.forest.permuting import add_permutation_losses, new_permuting
 from rfselect.forest.records import CATEGORICAL, Array, Columns, Trees
 from rfselect.forest.request import FEWEST_RIVALS, Request, add_sums
 from rfselect.forest.routing import add_votes
@@ -144,11 +144,8 @@ class Engine:
 
     def _paired(self, columns: Columns, seed: np.uint64, only_grows: bool, threads: int) -> Columns:
         """The columns and their shadows under one permutation."""
-        if (
-            only_grows
-            and columns.ranks.nbytes > _MOST_BYTES_SHADOWED
-            and not (columns.traits & CATEGORICAL).any()
-        ):
+        large = columns.ranks.nbytes > _MOST_BYTES_SHADOWED
+        if large and only_grows and not (columns.traits & CATEGORICAL).any():
             return shadows.with_unstored_shadows(columns, self._exchange, seed)
         return shadows.with_shadows(columns, self._exchange, seed, threads, True)
 
@@ -175,18 +172,7 @@ class Engine:
     ) -> Floats:
         width, samples = grower.columns.ranks.shape
         most_nodes = int(np.diff(trees.roots).max())
-        work = Permuting(
-            stream=scratch(1, np.uint64),
-            samples=scratch(samples, np.uint32),
-            predicted=scratch(samples),
-            donors=scratch(samples, np.uint32),
-            moved=scratch(samples, np.uint32),
-            moved_from=scratch(samples),
-            done_for=scratch(samples, np.int32),
-            used=scratch(most_nodes, np.int32),
-            first_node=np.full(width, -1, np.int32),
-            next_node=scratch(most_nodes, np.int32),
-        )
+        work = new_permuting(width, samples, most_nodes)
         conditioning = None
         if known is not None:
             marks = np.empty((min(width, most_nodes // 2 + 1), samples), np.int64)

@@ -30,6 +30,7 @@ from rfselect.problem.problem import Problem
 from rfselect.spec import Forest
 
 _ENTRIES_AT_ONCE = 6000
+"""Enough trees to fill the lanes with nodes of one size, and few enough to stay in the cache."""
 _RESIDUAL_BITS = 20
 """The least precision of a regression residual, relative to the largest in its node."""
 
@@ -61,7 +62,7 @@ class Grower:
 
     def __init__(
         self, forest: Forest, problem: Problem, columns: Columns, bagging: Bagging, mtry: int,
-        seed: np.uint64, smoothed: bool = False, keeps_trees: bool = True,
+        seed: np.uint64, smoothed: bool, keeps_trees: bool,
     ) -> None:  # fmt: skip
         self.columns, self.bagging, self.seed = columns, bagging, seed
         outcome, conditional = problem.outcome, forest.kind == "cforest"

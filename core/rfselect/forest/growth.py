@@ -7,24 +7,15 @@ its own, so a tree does not depend on those beside it.
 import numpy as np
 
 from rfselect.forest.bagging import Bagging, draw_bag, sample_of
-from rfselect.forest.compiling import entry_point, inlined
+from rfselect.forest.compiling import entry_point, inlined, signed
 from rfselect.forest.criteria import Criterion, can_differ, gain_of, summarise
 from rfselect.forest.kinds import Kind, pick_candidates, plan_candidates
 from rfselect.forest.memory import lane_count
-from rfselect.forest.records import (
-    LEAF,
-    NO_SCORE,
-    Array,
-    Columns,
-    Limits,
-    Record,
-    Trees,
-    Workspace,
-)
+from rfselect.forest.records import LEAF, NO_SCORE, Array, Columns, Limits, Record, Trees, Workspace
 from rfselect.forest.search import search_block
-from rfselect.forest.splitting import partition, write_rule
+from rfselect.forest.splitting import Sides, partition, write_rule
 from rfselect.forest.streams import mix, tree_state
-from rfselect.forest.waiting import LEAVES, NO_NODE, add_waiting, take_largest
+from rfselect.forest.waiting import FIRST_NODE, LEAVES, NO_NODE, add_waiting, take_largest
 
 
 @entry_point
@@ -32,7 +23,7 @@ def grow_trees(
     kind: Kind, criterion: Criterion, columns: Columns, bagging: Bagging, limits: Limits, seed: np.uint64,
     first_tree: int, count: int, trees: Trees, work: Workspace, gains: Array,
 ) -> None:  # fmt: skip
-    """Add up by column the gains of `count` trees from number `first_tree`, and fill `trees` if it is kept."""
+    """Add up by column the gains of `count` trees from number `first_tree`. Fill `trees` if they are kept."""
     listed = 0
     for first in range(0, count, limits.trees_at_once):
         together, stop = min(limits.trees_at_once, count - first), 0
@@ -40,83 +31,77 @@ def grow_trees(
             state = tree_state(seed, first_tree + first + tree)
             drawn, start = trees.drawn[(first + tree) * limits.keeps_trees], stop
             stop, weight = draw_bag(bagging, state, start, drawn, work)
-            _add_node(criterion, 1 + tree, start, stop, weight, 0, mix(state), limits, work)
-        listed = _grow_from_roots(
-            kind, criterion, columns, 1 + together, limits, trees.levels, listed, work, gains
-        )
-        for tree in range(together * limits.keeps_trees):
-            _keep_tree(work.nodes, 1 + tree, trees, first + tree)
-
-
-@inlined
-def _grow_from_roots(
-    kind: Kind, criterion: Criterion, columns: Columns, used: int, limits: Limits, levels: Array, listed: int,
-    work: Workspace, gains: Array,
-) -> int:  # fmt: skip
-    """`used` nodes and `listed` levels are taken. Returns how many levels are afterwards."""
-    size, unfinished, lanes = len(work.waiting) - 1, 0, lane_count(work)
-    smallest = LEAVES if limits.keeps_trees else LEAVES + 1
-    work.waiting[LEAVES] = work.waiting[LEAVES] if limits.keeps_trees else NO_NODE
-    while True:
-        count = lane = 0
-        while lane < lanes:
-            search = work.searches[np.uint32(count)]
-            if count >= unfinished:
-                index, size = take_largest(size, smallest, work)
-                if index == NO_NODE:
-                    break
-                node = work.nodes[index]
-                _open(search, index, node, limits)
-                if not summarise(criterion, node, search, limits, work) or size == LEAVES:
-                    continue
-                if not plan_candidates(kind, criterion, columns, search, limits, work):
-                    continue
-            search.lane, search.best_lane = lane, -1
-            pick_candidates(kind, columns, search, lanes - lane, work)
-            lane, count = lane + search.count, count + 1
-        if count == 0:
-            return listed
-        search_block(criterion, columns, count, limits, work)
-        unfinished = 0
-        for at in range(count):
-            search = work.searches[np.uint32(at)]
-            if search.remaining and search.score < search.enough:
-                work.searches[np.uint32(unfinished)] = search
-                unfinished += 1
-            elif search.score != NO_SCORE:
-                node = work.nodes[search.node]
-                gain = gain_of(criterion, search.score * search.gain_per_score, limits.smoothed)
-                gains[search.column] += gain
-                start, left_weight, level_count = partition(criterion, columns, search, limits, work)
-                if limits.keeps_trees:
+            _add_node(criterion, FIRST_NODE + tree, start, stop, weight, 0, mix(state), limits, work)
+        used, largest, unfinished = FIRST_NODE + together, len(work.waiting) - 1, 0
+        while True:
+            searches, largest = _deal_lanes(kind, criterion, columns, unfinished, largest, limits, work)
+            if searches == 0:
+                break
+            search_block(criterion, columns, searches, limits, work)
+            unfinished = 0
+            for at in range(searches):
+                search = work.searches[np.uint32(at)]
+                if search.remaining and search.score < search.enough:
+                    work.searches[np.uint32(unfinished)] = search
+                    unfinished += 1
+                elif search.score != NO_SCORE:
+                    gain = gain_of(criterion, search.score * search.gain_per_score, limits.smoothed)
+                    gains[search.column] += gain
+                    node = work.nodes[search.node]
                     node.column, node.left, node.gain = search.column, used, gain
-                    listed = write_rule(
-                        columns,
-                        node,
-                        search,
-                        left_weight,
-                        level_count,
-                        kind.cuts_midway,
-                        levels,
-                        listed,
-                        work,
-                    )
-                middle, depth = start + search.position, node.depth + 1
-                left = _add_node(
-                    criterion, used, start, middle, left_weight, depth, mix(node.seed), limits, work
-                )
-                right = _add_node(
-                    criterion, used + 1, middle, start + search.rows, search.weight - left_weight, depth,
-                    mix(~node.seed), limits, work,
-                )  # fmt: skip
-                size, used = max(size, left, right), used + 2
+                    sides = partition(criterion, columns, search, limits, work)
+                    if limits.keeps_trees:
+                        listed = write_rule(
+                            columns, search, sides, kind.cuts_midway, trees.levels, listed, work
+                        )
+                    largest = max(largest, _add_children(criterion, node, search, sides, limits, work))
+                    used += 2
+        for tree in range(together * limits.keeps_trees):
+            _keep_tree(work.nodes, FIRST_NODE + tree, trees, first + tree)
 
 
 @inlined
-def _open(search: Record, index: int, node: Record, limits: Limits) -> None:
-    search.node, search.start, search.rows = index, node.start, np.int64(node.stop) - np.int64(node.start)
-    search.weight, search.min_leaf = node.weight, limits.min_leaf_size
-    search.state, search.score = node.seed, NO_SCORE
+def _deal_lanes(
+    kind: Kind, criterion: Criterion, columns: Columns, unfinished: int, largest: int, limits: Limits,
+    work: Workspace,
+) -> tuple[int, int]:  # fmt: skip
+    """Fill the lanes with candidates of the unfinished searches, and then of the largest waiting nodes.
+
+    Returns the number of searches, and a size that no waiting node exceeds.
+    """
+    count, lane, smallest = 0, 0, LEAVES if limits.keeps_trees else LEAVES + 1
+    while lane < lane_count(work):
+        search = work.searches[np.uint32(count)]
+        if count >= unfinished:
+            index, largest = take_largest(largest, smallest, work)
+            if index == NO_NODE:
+                break
+            node = work.nodes[index]
+            search.node, search.start, search.rows = index, node.start, signed(node.stop) - node.start
+            search.weight, search.min_leaf = node.weight, limits.min_leaf_size
+            search.state, search.score = node.seed, NO_SCORE
+            # A leaf is summed up only for its value.
+            if not summarise(criterion, node, search, limits, work) or largest == LEAVES:
+                continue
+            if not plan_candidates(kind, criterion, columns, search, limits, work):
+                continue
+        search.lane, search.best_lane = lane, -1
+        pick_candidates(kind, columns, search, lane_count(work) - lane, work)
+        lane, count = lane + search.count, count + 1
+    return count, largest
+
+
+@inlined
+def _add_children(
+    criterion: Criterion, node: Record, search: Record, sides: Sides, limits: Limits, work: Workspace
+) -> int:
+    """Returns the greater of their sizes."""
+    start, middle, stop = sides.start, sides.start + search.position, sides.start + search.rows
+    left, right, depth = sides.left_weight, search.weight - sides.left_weight, node.depth + 1
+    return max(
+        _add_node(criterion, node.left, start, middle, left, depth, mix(node.seed), limits, work),
+        _add_node(criterion, node.left + 1, middle, stop, right, depth, mix(~node.seed), limits, work),
+    )
 
 
 @inlined
@@ -137,7 +122,7 @@ def _add_node(
 
 @inlined
 def _keep_tree(nodes: Array, root: int, trees: Trees, tree: int) -> None:
-    """Copy a tree level by level. A leaf's children are copied too, and written over, which saves a branch."""
+    """Copy a tree level by level. Copying children for a leaf too, to be written over, saves a branch."""
     kept, current = trees.nodes, trees.roots[tree]
     kept[current], used = nodes[root], current + 1
     while current < used:

@@ -6,7 +6,7 @@ import numpy as np
 
 from rfselect.forest.association import Test, log_p_value, test_column
 from rfselect.forest.candidates import draw_candidates, start_draw
-from rfselect.forest.compiling import by_first_type
+from rfselect.forest.compiling import by_first_type, signed
 from rfselect.forest.criteria import Criterion
 from rfselect.forest.memory import lane_count
 from rfselect.forest.records import Columns, Limits, Record, Workspace
@@ -53,7 +53,7 @@ def _plan_conditional(
     start_draw(search, work)
     for _ in range(limits.mtry):
         draw_candidates(search, spare_lane, 1, columns, work)
-        column = int(np.int64(work.picked[spare_lane]))
+        column = signed(work.picked[spare_lane])
         test = test_column(
             columns, column, criterion.y, kind.many_classes, entries, work.level_sums, work.level_keys
         )

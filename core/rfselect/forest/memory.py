@@ -4,20 +4,18 @@ import math
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numpy.typing import DTypeLike
 
 from rfselect.forest.compiling import inlined
-from rfselect.forest.lanes import I32, VECTOR_BYTES, Emit, call_llvm, operation
+from rfselect.forest.lanes import VECTOR_BYTES, Emit, operation
 from rfselect.forest.records import Array, Workspace
 
 _APART = 128
 
 
 def scratch(shape: int | tuple[int, ...], kind: DTypeLike = np.float64) -> Array:
-    """Zeros on cache lines of their own. Threads that share a line, and vectors that straddle two, are slow."""
+    """Zeros on cache lines of their own. A line that threads share, or that a vector straddles, is slow."""
     size = (shape if isinstance(shape, int) else math.prod(shape)) * np.dtype(kind).itemsize
     memory = np.zeros(size + 2 * _APART, np.uint8)
     return np.ndarray(shape, kind, memory, -memory.ctypes.data % _APART)
@@ -44,14 +42,3 @@ def cells_in(typing: Any, array: Any, size: Any) -> tuple[Any, Emit]:
 @inlined
 def lane_count(work: Workspace) -> int:
     return int(cells_in(work.block, VECTOR_BYTES))
-
-
-@operation
-def prefetch(typing: Any, cells: Any, index: Any) -> tuple[Any, Emit]:
-    """Start to bring a cell into the cache."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        cell = builder.bitcast(builder.gep(values[0], [values[1]]), cgutils.voidptr_t)
-        call_llvm(builder, "prefetch.p0", ir.VoidType(), [cell, I32(0), I32(3), I32(1)])
-
-    return types.none(cells, types.intp), emit

@@ -1,4 +1,4 @@
-"""Small sorting networks, each emitted as straight-line code that keeps a few rows of a block in registers."""
+"""Small sorting networks, as straight-line code that keeps a few rows of a block in registers."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

@@ -84,11 +84,11 @@ class Columns(NamedTuple):
     values: Array
     """The value that each rank stands for. Empty where no forest needs it."""
     donors: Array
-    """Unless empty, the second half of the columns has no ranks: they are the first half's, of these samples."""
+    """Unless empty, the second half of the columns is not stored: it is the first, read at these samples."""
 
 
 class Trees(NamedTuple):
-    """A batch of grown trees."""
+    """A batch of grown trees, if they are kept."""
 
     nodes: Array
     roots: Array

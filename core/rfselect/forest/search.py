@@ -4,7 +4,7 @@ import numpy as np
 
 from rfselect.forest.candidates import fill_keys, own_lanes
 from rfselect.forest.categories import discount_levels, fill_places
-from rfselect.forest.compiling import inlined
+from rfselect.forest.compiling import inlined, signed
 from rfselect.forest.criteria import Criterion, Totals, level_orderings, score_cut, spread_channels
 from rfselect.forest.lanes import (
     VECTOR_BYTES,
@@ -119,12 +119,12 @@ def _keep_best(at: int, ordering: int, shift: int, work: Workspace) -> None:
     if search.count > 1:
         lane = first_greatest(where(own_lanes(search, like), load_like(work.scores, 0, like), -np.inf))
     score, keys = work.scores[0, np.uint32(lane)], cells_from(work.block, lane)
-    position = max(1, np.int64(work.positions[0, np.uint32(lane)]))
+    position = max(1, signed(work.positions[0, np.uint32(lane)]))
     # The earlier lane wins a tie, whichever ordering found it. A loser goes to the spare, to save a branch.
     better = (score > search.score) | ((score == search.score) & (lane < search.best_lane))
     best = work.searches[np.uint32(lanes + better * (at - lanes))]
-    undone, ranks = np.int64(ordering == MISSING_LAST), (1 << (8 * VECTOR_BYTES // lanes - shift)) - 1
+    undone, ranks = signed(ordering == MISSING_LAST), (1 << (8 * VECTOR_BYTES // lanes - shift)) - 1
     best.score, best.best_lane, best.column = score, lane, work.picked[np.uint32(lane)]
-    best.low = ((np.int64(keys[(position - 1) * lanes]) >> shift) + undone) & ranks
-    best.high = ((np.int64(keys[position * lanes]) >> shift) + undone) & ranks
+    best.low = ((signed(keys[(position - 1) * lanes]) >> shift) + undone) & ranks
+    best.high = ((signed(keys[position * lanes]) >> shift) + undone) & ranks
     best.position, best.ordering = position, ordering

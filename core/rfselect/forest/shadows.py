@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rfselect.data.dataset import Ints
-from rfselect.forest.compiling import entry_point, inlined
+from rfselect.forest.compiling import entry_point, inlined, signed
 from rfselect.forest.memory import scratch
 from rfselect.forest.records import Array, Columns
 from rfselect.forest.streams import below, tree_state
@@ -122,4 +122,4 @@ def _draw_donors(exchange: Exchange, stream: Array, units: Array, donors: Array)
         # A smaller donor's samples are used again in turn, which errs on the side of a wider null.
         first, size = starts[units[unit]], starts[units[unit] + 1] - starts[units[unit]]
         for at in range(starts[unit], starts[unit + 1]):
-            donors[samples[at]] = samples[first + np.int64(at - starts[unit]) % np.int64(size)]
+            donors[samples[at]] = samples[first + signed(at - starts[unit]) % signed(size)]

@@ -41,7 +41,7 @@ def sort_lanes(block: Array, rows: int, sorter: int) -> None:
 
 
 def sorter_for(key_type: np.dtype[Any]) -> int:
-    """The networks are long, so they are compiled once for each type of key, not with every kind of forest."""
+    """The networks are long, so they are compiled once per type of key, not with every kind of forest."""
     return address_of(sort_keys, types.void(types.CPointer(from_dtype(key_type)), types.intp))
 
 

@@ -1,11 +1,13 @@
 """Carrying out the split that a search has found."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rfselect.forest.bagging import sample_of, weight_of
 from rfselect.forest.candidates import row_of
 from rfselect.forest.categories import level_at, order_levels
-from rfselect.forest.compiling import inlined, kernel
+from rfselect.forest.compiling import inlined, kernel, signed
 from rfselect.forest.criteria import Criterion
 from rfselect.forest.memory import cells_from
 from rfselect.forest.records import (
@@ -23,50 +25,55 @@ from rfselect.forest.sorting import sort_list
 _ABOVE_ALL = 2**32 - 1
 
 
+class Sides(NamedTuple):
+    start: int
+    """Of the entries that go left, which the others follow."""
+    left_weight: int
+    levels: int
+    """How many a category has in the node, and 0 for a number."""
+
+
 @inlined
 def partition(
     criterion: Criterion, columns: Columns, search: Record, limits: Limits, work: Workspace
-) -> tuple[int, int, int]:
-    """Copy the entries to the other half, those that go left first, with no branch to mispredict.
-
-    Returns where they start, the weight that goes left, and how many levels a category has in the node.
-    """
+) -> Sides:
+    """Copy the entries to the other half, those that go left first, with no branch to mispredict."""
     levels, half = 0, len(work.payload) >> 1
     if not limits.plain and columns.traits[search.column] & CATEGORICAL:
         levels = order_levels(criterion, columns.ranks[search.column], search, search.ordering, work)
     start = search.start + (half if search.start < half else -half)
     source, target = cells_from(work.entries, search.start), cells_from(work.entries, start)
     borrows = search.column >= len(columns.ranks)
-    ranks = cells_from(columns.ranks, np.int64(row_of(search.column, columns)) * columns.ranks.shape[1])
+    ranks = cells_from(columns.ranks, signed(row_of(search.column, columns)) * columns.ranks.shape[1])
     # Rank 0 wraps round to the top, which sends the missing values right.
-    lowest = np.int64(search.ordering == MISSING_LAST)
+    lowest = signed(search.ordering == MISSING_LAST)
     cut, left, right, left_weight = np.uint64(search.low - lowest), 0, search.position, 0
     for at in range(search.rows):
         entry = source[at]
         rank = ranks[columns.donors[sample_of(entry)] if borrows else sample_of(entry)]
-        goes_left = np.int64(np.uint64((work.level_places[rank] if levels else rank) - lowest) <= cut)
+        goes_left = signed(np.uint64((work.level_places[rank] if levels else rank) - lowest) <= cut)
         target[right + ((left - right) & -goes_left)] = entry
         left, right = left + goes_left, right + 1 - goes_left
         left_weight += weight_of(entry) & -goes_left
-    return start, left_weight, levels
+    return Sides(start, left_weight, levels)
 
 
 @inlined
 def write_rule(
-    columns: Columns, node: Record, search: Record, left_weight: int, level_count: int, midway: bool,
-    levels: Array, listed: int, work: Workspace,
-) -> int:  # fmt: skip
-    """Say in `node` where other samples go. Returns how many of `levels` are taken afterwards."""
-    node.cut, node.default_left = search.low, 2 * left_weight >= search.weight
-    if level_count:
-        return _list_lighter_side(node, level_count, work.level_keys, work.level_places, levels, listed)
+    columns: Columns, search: Record, sides: Sides, midway: bool, levels: Array, listed: int, work: Workspace
+) -> int:
+    """Say in the node where other samples go. Returns how many of `levels` are taken afterwards."""
+    node = work.nodes[search.node]
+    node.cut, node.default_left = search.low, 2 * sides.left_weight >= search.weight
+    if sides.levels:
+        return _list_lighter_side(node, sides.levels, work.level_keys, work.level_places, levels, listed)
     if columns.traits[search.column] & HAS_MISSING:
         for at in range(search.start, search.start + search.rows):
             if columns.ranks[search.column, sample_of(work.entries[at])] == 0:
                 node.default_left = search.ordering != MISSING_LAST
     if midway:
         node.cut = _midway(
-            columns.values[columns.source[search.column]], np.int64(search.low), np.int64(search.high)
+            columns.values[columns.source[search.column]], signed(search.low), signed(search.high)
         )
     return listed
 
@@ -82,7 +89,7 @@ def _list_lighter_side(
             levels[listed] = level_at(keys, index)
             listed += 1
     node.levels_stop = listed
-    sort_list(levels, np.int64(node.levels_start), listed)
+    sort_list(levels, signed(node.levels_start), listed)
     return listed
 
 

@@ -9,8 +9,7 @@ import numpy as np
 from rfselect.forest.compiling import inlined
 from rfselect.forest.records import Workspace
 
-NO_NODE = 0
-"""So the workspace's nodes are numbered from 1."""
+NO_NODE, FIRST_NODE = 0, 1
 LEAVES = 0
 """The list of nodes that cannot be split."""
 

@@ -1,0 +1,73 @@
+"""A tree is the same whatever shares its blocks, whether it is kept, and wherever its shadows are stored."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rfselect.forest import engine
+from rfselect.forest.request import Request
+from rfselect.parts import Control
+from tests.forest.grown import grow, random_data
+
+TASKS = [2, 4, "regression", "survival"]
+
+
+def shape_of(trees, tree):
+    nodes = trees.nodes[trees.roots[tree] : trees.roots[tree + 1]]
+    return [
+        (node["weight"], node["value"])
+        if node["column"] < 0
+        else (
+            node[["column", "cut", "default_left", "gain"]].tolist(),
+            trees.levels[node["levels_start"] : node["levels_stop"]].tolist(),
+        )
+        for node in nodes
+    ]
+
+
+@pytest.mark.parametrize(("task", "kind"), [*((task, "cart") for task in TASKS), (2, "cforest")])
+@settings(max_examples=20)
+@given(
+    seed=st.integers(0, 2**32),
+    samples=st.integers(25, 90),
+    mtry=st.sampled_from([1, 3, 5, 13, 37]),
+    distinct=st.sampled_from([3, 6, 1000]),
+    missing=st.sampled_from([0, 0.2]),
+    categories=st.sampled_from([0, 0, 9]),
+    smoothed=st.booleans(),
+)
+def test_a_tree_grown_among_others_equals_one_grown_alone(
+    task, kind, seed, samples, mtry, distinct, missing, categories, smoothed
+):
+    X, y = random_data(seed, task, samples, 40, distinct, missing)
+    importance = "smoothed_impurity" if smoothed and kind == "cart" else "permutation"
+    categorical = [f"x{column}" for column in range(categories)]
+    grown = grow(X, y, task, 12, importance, {"mtry": mtry, "kind": kind}, categorical=categorical)
+    for tree in range(12):
+        alone, _ = grown.grower.grow(range(tree, tree + 1))
+        assert shape_of(alone, 0) == shape_of(grown.trees, tree)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_trees_that_are_not_kept_have_the_same_gains(task):
+    grown = grow(*random_data(0, task, 80, 20, 1000), task, 300, "impurity")
+    (grower,) = grown.engine.growers(replace(grown.plan.main_forest, votes=False), grown.engine.columns)
+    assert not grower.limits.keeps_trees
+    assert grower.grow(range(300))[1] == pytest.approx(grown.gains, rel=1e-12)
+
+
+@pytest.mark.parametrize("task", [2, "regression"])
+@pytest.mark.parametrize(("samples", "mtry", "missing"), [(40, 2, 0), (200, 11, 0.1), (300, 45, 0)])
+def test_unstored_shadows_give_the_same_importances(monkeypatch, task, samples, mtry, missing):
+    grown = grow(*random_data(0, task, samples, 50, 10**6, missing), task, forest={"mtry": mtry})
+    requests = Request((0,), 30, "corrected_impurity"), Request((0,), 30, "smoothed_impurity", shadows=True)
+
+    def importances():
+        return [grown.engine.sums(one, range(30), Control())["importance"].tolist() for one in requests]
+
+    stored = importances()
+    monkeypatch.setattr(engine, "_MOST_BYTES_SHADOWED", 0)
+    assert all(len(grown.engine._columns_for(one, 1).ranks) == 50 for one in requests)
+    assert importances() == stored
