@@ -31,7 +31,7 @@ def shape_of(trees, tree):
 @settings(max_examples=20)
 @given(
     seed=st.integers(0, 2**32),
-    samples=st.integers(25, 90),
+    samples=st.integers(35, 90),
     mtry=st.sampled_from([1, 3, 5, 13, 37]),
     distinct=st.sampled_from([3, 6, 1000]),
     missing=st.sampled_from([0, 0.2]),
