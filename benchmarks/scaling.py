@@ -1,10 +1,13 @@
 """What ten times the samples, variables or trees cost: `python -m benchmarks.scaling`
 
-The bounds are what the algorithm requires, times 1.25 for noise and caches. With mtry fixed, a forest
+The bounds are what balanced trees require, times 1.25 for noise and caches. With mtry fixed, a forest
 visits each sample once per level, and the levels grow as log n; sorting within nodes adds another log n. So
 time may grow as n log² n with the samples, and in proportion to the variables and to the trees. Memory is
 the peak of the whole process beyond that of a process that runs a tiny job. It may grow in proportion to
 the matrix, and with the trees by no more than 5 MB.
+
+Real trees are not balanced, so the table also shows how their sorting grows with the samples: the sum of
+m log m over the split nodes of scikit-learn's trees on the same data. That figure is no part of the check.
 """
 
 import math
@@ -12,6 +15,9 @@ import sys
 from argparse import ArgumentParser
 from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from benchmarks.peers.job import Job
 from benchmarks.peers.records import figure
@@ -52,6 +58,16 @@ def time_bound(dimension: str, size: Size) -> float:
     return ALLOWANCE * FACTOR * logarithms
 
 
+def sorting_work(case: Case, samples: int) -> float:
+    data, regression = simulated(samples, case.size.variables, case.task), case.task == "regression"
+    forest = (RandomForestRegressor if regression else RandomForestClassifier)(
+        20, max_features=case.job.mtry, min_samples_split=6 if regression else 2, random_state=0
+    )
+    trees = [estimator.tree_ for estimator in forest.fit(data.X, data.y)]
+    sizes = np.concatenate([tree.n_node_samples[tree.children_left >= 0] for tree in trees])
+    return float(sizes @ np.log(sizes))
+
+
 def rows_of(case: Case, repeats: Repeats) -> list[tuple[list[str], bool]]:
     floor = measure(case, Size(20, 64, 1), Repeats(1, 1)).peak_megabytes
     base, rows = measure(case, case.size, repeats), []
@@ -66,6 +82,9 @@ def rows_of(case: Case, repeats: Repeats) -> list[tuple[list[str], bool]]:
             dimension,
             f"{figure(base.seconds)} to {figure(grown.seconds)}",
             f"{slowdown:.1f} ({most_slowdown:.1f})",
+            f"{sorting_work(case, FACTOR * count) / sorting_work(case, count):.1f}"
+            if dimension == "samples"
+            else "",
             f"{before:.0f} to {after:.0f} ({most_memory:.0f})",
         ]
         rows.append((row, slowdown <= most_slowdown and after <= most_memory))
@@ -77,7 +96,16 @@ def main() -> int:
     parser.add_argument("--quick", action="store_true", help="one run of each size, not the median of three")
     repeats = Repeats(1, 1) if parser.parse_args().quick else Repeats(3, 3)
     rows = [row for case in CASES for row in rows_of(case, repeats)]
-    header = ["Forest", "From", "Ten times the", "Seconds", "Time ratio (bound)", "MB (bound)", "Met"]
+    header = [
+        "Forest",
+        "From",
+        "Ten times the",
+        "Seconds",
+        "Time ratio (bound)",
+        "Sorting ratio",
+        "MB (bound)",
+        "Met",
+    ]
     print(markdown_table(header, [[*row, "yes" if met else "**no**"] for row, met in rows]))
     return 0 if all(met for _, met in rows) else 1
 

@@ -99,7 +99,7 @@ def time_cell(cell: Cell, runner: Runner, options: Namespace) -> Record:
                 seconds=answer.seconds,
                 runs=len(answer.runs),
                 peak_megabytes=answer.peak_megabytes,
-                different_work=different_work(rival.program, job_of(rival), data),
+                different_work=different_work(rival.program, job_of(rival), data) + answer.rounds,
             )
             record.timings.append(timing)
             print(f"{cell.name}: {rival.name} {figure(answer.seconds)} s", file=sys.stderr)

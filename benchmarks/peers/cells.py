@@ -70,8 +70,8 @@ conditional = partial(Job, importance="conditional_permutation", threshold=0.95)
 
 GROUPS = {
     "headline": [
-        Cell("wide", wide, Job(10_000), times(30, RANGER) + goal(50, RANGER) + times(15, RANGER)),
-        Cell("cohort", cohort, Job(1000), times(15, RANGER) + times(8, RANGER)),
+        Cell("wide", wide, Job(10_000), times(30, RANGER) + goal(50, RANGER)),
+        Cell("cohort", cohort, Job(1000), times(15, RANGER)),
         Cell("wide-5-classes", partial(wide, classes=5), Job(10_000), times(15, RANGER)),
         Cell("wide-regression", partial(wide, "regression"), Job(10_000), times(15, RANGER)),
         Cell("calibrated", wide, Job(None, "calibrated", None), times(1, _ONE_FOREST)),
@@ -84,7 +84,7 @@ GROUPS = {
         Cell("wide-impurity", wide, impurity(1500), _ALL),
         Cell("cohort-impurity", cohort, impurity(200), _ALL),
         Cell("very-wide", partial(simulated, 100, 300_000), impurity(500), _ALL),
-        Cell("genotypes", partial(simulated, 2000, 50_000, genotypes=True), impurity(200), _ALL),
+        Cell("genotypes", partial(simulated, 2000, 50_000, genotypes=True), impurity(60), _ALL),
         Cell("tall", tall, impurity(30), _TALL),
         Cell("tall-regression", partial(tall, "regression"), impurity(20), _TALL),
         Cell("tiny", partial(simulated, 150, 4, classes=3), impurity(2000), _ALL),

@@ -64,7 +64,7 @@ fit_ranger <- function() {
 
 fit_boruta <- function() {
   found <- Boruta(X, y, getImp = function(x, y, ...) grow(x, y)$variable.importance)
-  list(selected = sum(found$finalDecision == "Confirmed"))
+  list(selected = sum(found$finalDecision == "Confirmed"), rounds = nrow(found$ImpHistory))
 }
 
 fit_party <- function() {
@@ -94,7 +94,7 @@ for (seed in seq_len(request$most_runs)) {
   start <- Sys.time()
   found <- fit()
   seconds <- as.numeric(Sys.time() - start, units = "secs")
-  runs[[seed]] <- c(list(seconds = seconds), if (request$findings) lapply(found, unname))
+  runs[[seed]] <- c(list(seconds = seconds), lapply(found[request$findings | names(found) == "rounds"], unname))
   spent <- spent + seconds
   if (seed >= request$least_runs && spent >= request$seconds) break
 }

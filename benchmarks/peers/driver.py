@@ -41,7 +41,8 @@ def rfselect(data: Workload) -> Fit:
             seed=seed,
         )
         error = result.summary.get("biased_oob_error", result.summary.get("oob_error"))
-        return {"importance": result.table["importance"], "error": error, "selected": len(result.selected)}
+        found = {"importance": result.table["importance"], "error": error, "selected": len(result.selected)}
+        return found | {"rounds": result.summary.get("rounds")}
 
     return fit
 
@@ -169,7 +170,8 @@ def main(folder: Path) -> None:
     for seed in range(1, request["most_runs"] + 1):
         start = time.perf_counter()
         found = fit(job, seed)
-        runs.append({"seconds": time.perf_counter() - start, **(found if request["findings"] else {})})
+        timed = {"seconds": time.perf_counter() - start, "rounds": found.get("rounds")}
+        runs.append(timed | (found if request["findings"] else {}))
         if seed >= request["least_runs"] and sum(run["seconds"] for run in runs) >= request["seconds"]:
             break
     answer = {"runs": runs, "peak_megabytes": _peak_megabytes(), "compiled": compiled}

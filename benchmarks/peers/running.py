@@ -44,6 +44,12 @@ class Answer:
     def seconds(self) -> float:
         return float(statistics.median(run["seconds"] for run in self.runs))
 
+    @property
+    def rounds(self) -> list[str]:
+        """How long each run of Boruta went on, which is a matter of chance, where the program says."""
+        counts = [str(run["rounds"]) for run in self.runs if run.get("rounds")]
+        return [f"{', '.join(counts)} rounds"] if counts else []
+
 
 @contextmanager
 def staged(workload: Workload) -> Iterator[Path]:

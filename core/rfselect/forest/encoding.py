@@ -33,6 +33,8 @@ def encode(problem: Problem, with_values: bool, seed: int, control: Control) -> 
             raw[numeric] = adjusted(raw[numeric], problem.design, np.random.default_rng([seed, chunk.start]))
         counted = np.empty(len(raw), bool)
         most = _count_ranks(raw, positions, np.empty(_MOST_COUNTED + 2, np.uint32), counted, encoded)
+        if counted.all():
+            return most
         if counted.any():
             raw, positions = raw[~counted], positions[~counted]
         return max(most, _sort_ranks(raw, positions, encoded))

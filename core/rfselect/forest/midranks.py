@@ -8,6 +8,9 @@ from rfselect.data.dataset import Floats, Ints
 from rfselect.forest.compiling import entry_point, inlined
 from rfselect.forest.records import Array
 
+_MOST_COUNTED_IN_TURN = 8
+"""With so few ranks each increment would wait for the last, and a vectorised pass per rank is quicker."""
+
 
 class ByClass(NamedTuple):
     """Per column and class, over the samples in which the column is known."""
@@ -50,6 +53,13 @@ def _counts_for(ranks: Array) -> Ints:
 
 @inlined
 def _count(column: Array, counts: Array) -> None:
+    if len(counts) <= _MOST_COUNTED_IN_TURN:
+        for rank in range(len(counts)):
+            count = np.uint32(0)
+            for sample in range(len(column)):
+                count = np.uint32(count + (column[sample] == np.uint32(rank)))
+            counts[rank] = count
+        return
     for rank in range(len(counts)):
         counts[rank] = 0
     for sample in range(len(column)):
@@ -81,11 +91,14 @@ def _write_by_class(
         values = ranks[column]
         _doubled_midranks(values, doubled)
         for label in range(len(starts) - 1):
-            total = 0
+            total, in_turn = 0, len(own) <= _MOST_COUNTED_IN_TURN
+            if in_turn:
+                _count(values[starts[label] : starts[label + 1]], own)
             for sample in range(np.uint32(starts[label]), np.uint32(starts[label + 1])):
                 rank = values[sample]
                 total += doubled[rank]
-                own[rank] += 1
+                if not in_turn:
+                    own[rank] += 1
                 holder[rank] = sample
             size, seen, lower, upper = starts[label + 1] - starts[label] - own[0], 0, 1, 1
             own[0] = 0
