@@ -27,3 +27,13 @@ def test_ranks_values_and_medians_are_right_for_any_ties(columns):
     for column, median in table.median_1.items():
         own = X[(y == 1) & ~np.isnan(X[:, column]), column]
         assert median == pytest.approx(np.median(own) if len(own) else np.nan, nan_ok=True)
+
+
+def test_values_that_overflow_when_subjects_are_taken_out_rank_lowest():
+    X = np.random.default_rng(0).normal(size=(40, 1))
+    X[[3, 8, 20]] = -np.finfo(float).max
+    for seed in range(10):
+        with np.errstate(over="ignore"):
+            grown = grow(X, np.arange(40) % 2, 2, groups=np.arange(40) // 4, seed=seed)
+        ranks = np.unique(grown.engine.columns.ranks)
+        assert ranks.tolist() == list(range(1, len(ranks) + 1))

@@ -3,6 +3,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
+import rfselect
 from rfselect.forest.losses import discordance
 from rfselect.forest.records import LEAF
 from rfselect.parts import Control
@@ -93,3 +94,12 @@ def test_the_c_index_handles_tied_times_and_tied_risks():
     assert discordance(time, event.view(np.uint8), risk) == pytest.approx(
         oracle.discordance(time, event, risk)
     )
+
+
+def test_with_balance_a_rare_class_counts_for_half_of_permutation_importance():
+    """The column is the class. Permuting it makes the classes' errors sum to 1, so their mean is a half."""
+    y = np.arange(400) < 20
+    X = np.column_stack([np.random.default_rng(0).random(400), y])
+    forest = {"balance": True, "mtry": 2, "trees": 500}
+    result = rfselect.select(X, y, method="ranking", importance="permutation", forest=forest, seed=0)
+    assert result.table["importance"][1] == pytest.approx(0.5, abs=0.02)

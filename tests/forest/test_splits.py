@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from rfselect.forest.records import CATEGORICAL, LEAF
+from rfselect.forest.request import Request
+from rfselect.parts import Control
 from tests.forest import oracle
 from tests.forest.grown import grow, random_data
 
@@ -151,3 +153,24 @@ def test_each_tree_draws_its_share(fraction, replaces, size):
     assert set(drawn.sum(axis=1)) == {size}
     assert (drawn.max() > 1) == replaces
     assert drawn.mean(axis=0) == pytest.approx(size / 50, abs=0.1)
+
+
+def test_few_valued_columns_can_be_split_after_one_with_very_many_values_is_dropped():
+    rng, y = np.random.default_rng(0), np.arange(70_000) < 200
+    X = np.column_stack(
+        [rng.normal(size=len(y)), y & (rng.random(len(y)) < 0.9), rng.integers(3, size=len(y))]
+    )
+    grown = grow(X, y * 1, 2, forest={"balance": True, "mtry": 2})
+    request = Request((0,), 5, "permutation", kept=np.array([1, 2]))
+    marker, noise = request.importances(grown.engine.sums(request, range(5), Control()))
+    assert marker > 0.3 > 10 * abs(noise)
+
+
+def test_the_last_place_of_a_category_is_not_taken_for_padding():
+    """62 levels and missing would fill 6 bits, which is all that 128 classes leave of a 16-bit key."""
+    level = np.arange(640) % 63.0
+    level[level == 0] = np.nan
+    grower = grow(
+        level[:, None], np.arange(640) % 128, 128, forest={"max_depth": 1}, categorical=["x0"]
+    ).grower
+    assert (1 << (8 * grower.key_type.itemsize - grower.limits.rank_shift)) - 1 > 63

@@ -1,18 +1,11 @@
-"""Drawing a node's candidate columns, and bringing their ranks into the lanes of a block."""
+"""Drawing a node's candidate columns."""
 
 import numpy as np
 
-from rfselect.forest.bagging import sample_of
-from rfselect.forest.compiling import inlined, signed
-from rfselect.forest.lanes import VECTOR_BYTES, Lanes, lane_numbers, load, store, where
-from rfselect.forest.memory import cells_from, cells_in, lane_count
-from rfselect.forest.records import WEIGHT_BITS, Array, Columns, Record, Workspace
+from rfselect.forest.compiling import inlined
+from rfselect.forest.memory import cells_from
+from rfselect.forest.records import Columns, Record, Workspace
 from rfselect.forest.streams import advance, scaled
-from rfselect.forest.transposing import PIECE_BYTES, transpose_tile, transposed_row
-
-_GATHERED_AT_ONCE = 4
-_BYTES_TRANSPOSED_PER_GATHER = 32
-"""Transposing this many bytes of a column takes about as long as gathering one of its ranks."""
 
 
 @inlined
@@ -32,7 +25,8 @@ def row_of(column: np.uint32, columns: Columns) -> np.uint32:
 def draw_candidates(search: Record, lane: int, count: int, columns: Columns, work: Workspace) -> None:
     """From `lane` on, pick columns that this search has not had yet.
 
-    They come in random order, so keeping the first of equal scores breaks ties at random.
+    They come in random order, so keeping the first of equal scores breaks ties at random. Searches share the
+    marks, which is safe since one that runs out of lanes is the last of its block and the first of the next.
     """
     state, number, found = search.state, search.number, 0
     picked, rows = cells_from(work.picked, lane), cells_from(work.picked_rows, lane)
@@ -43,97 +37,3 @@ def draw_candidates(search: Record, lane: int, count: int, columns: Columns, wor
             work.last_drawn_at[column], picked[found], rows[found] = number, column, row_of(column, columns)
             found += 1
     search.state = state
-
-
-@inlined
-def own_lanes(search: Record, like: Lanes) -> Lanes:
-    return lane_numbers(like) - search.lane < search.count
-
-
-@inlined
-def fill_keys(columns: Columns, search: Record, shift: int, transposed: int, work: Workspace) -> int:
-    """Write a key for each of the search's entries in each of its lanes.
-
-    The first `transposed` groups of lanes are transposed already. Returns how many are afterwards.
-    """
-    ranks, borrowing = columns.ranks, len(columns.donors) > 0
-    if borrowing:
-        entries, donors = cells_from(work.entries, search.start), _entries_for(search, 1, work)
-        for row in range(search.rows):
-            donors[row] = columns.donors[sample_of(entries[row])] << WEIGHT_BITS
-        for lane in range(search.lane, search.lane + search.count):
-            work.borrows[0, np.uint32(lane)] = work.picked[np.uint32(lane)] >= len(ranks)
-    sparse = ranks.shape[1] > cells_in(ranks, _BYTES_TRANSPOSED_PER_GATHER) * search.rows
-    if search.count < _GATHERED_AT_ONCE:
-        _gather_singly(ranks, search, shift, work)
-    elif sparse:
-        _gather_in_groups(ranks, search, shift, work)
-    else:
-        return _transpose(ranks, search, shift, transposed, borrowing, work)
-    return transposed
-
-
-@inlined
-def _gather_singly(ranks: Array, search: Record, shift: int, work: Workspace) -> None:
-    payload = cells_from(work.payload, search.start)
-    for lane in range(search.lane, search.lane + search.count):
-        source, keys = _source(lane, ranks, search, work), cells_from(work.block, lane)
-        for row in range(search.rows):
-            keys[row * lane_count(work)] = (signed(_rank(source, row)) << shift) | signed(payload[row])
-
-
-@inlined
-def _gather_in_groups(ranks: Array, search: Record, shift: int, work: Workspace) -> None:
-    payload = cells_from(work.payload, search.start)
-    block, rows, stop = work.block, search.rows, search.lane + search.count
-    for unclipped in range(search.lane, stop, _GATHERED_AT_ONCE):
-        lane = min(unclipped, stop - _GATHERED_AT_ONCE)
-        a, b = _source(lane, ranks, search, work), _source(lane + 1, ranks, search, work)
-        c, d = _source(lane + 2, ranks, search, work), _source(lane + 3, ranks, search, work)
-        for row in range(rows):
-            keys = cells_from(block, row * lane_count(work) + lane)
-            keys[0], keys[1], keys[2], keys[3] = _rank(a, row), _rank(b, row), _rank(c, row), _rank(d, row)
-    mine = own_lanes(search, load(block, 0))
-    for row in range(rows):
-        store(block, row, where(mine, (load(block, row) << shift) | payload[row], load(block, row)))
-
-
-@inlined
-def _transpose(
-    ranks: Array, search: Record, shift: int, transposed: int, borrowing: bool, work: Workspace
-) -> int:
-    block, width, payload = work.block, cells_in(ranks, PIECE_BYTES), cells_from(work.payload, search.start)
-    groups = (search.lane + search.count + width - 1) // width
-    for group in range(max(transposed, search.lane // width), groups):
-        listed = cells_from(work.picked_rows, group * width)
-        for tile in range((ranks.shape[1] - 1) // cells_in(ranks, VECTOR_BYTES) + 1):
-            transpose_tile(ranks, listed, tile, cells_from(work.pieces, group * work.pieces.shape[1]))
-    for borrows in range(1 + borrowing):
-        entries = _entries_for(search, borrows, work)
-        mine = own_lanes(search, load(block, 0)) & (load(work.borrows, 0) == borrows)
-        for row in range(search.rows):
-            own = transposed_row(ranks, work.pieces, work.piece_of[sample_of(entries[row])], load(block, 0))
-            store(block, row, where(mine, (own << shift) | payload[row], load(block, row)))
-    return int(groups)
-
-
-@inlined
-def _source(lane: int, ranks: Array, search: Record, work: Workspace) -> tuple[Array, Array]:
-    return _ranks_in(lane, ranks, work), _entries_for(search, work.borrows[0, np.uint32(lane)], work)
-
-
-@inlined
-def _rank(source: tuple[Array, Array], row: int) -> Array:
-    ranks, entries = source
-    return ranks[sample_of(entries[row])]
-
-
-@inlined
-def _entries_for(search: Record, borrows: int, work: Workspace) -> Array:
-    """The donors' entries follow the bags, so a product chooses between them and no branch mispredicts."""
-    return cells_from(work.entries, search.start + (len(work.payload) - search.start) * signed(borrows))
-
-
-@inlined
-def _ranks_in(lane: int, ranks: Array, work: Workspace) -> Array:
-    return cells_from(ranks, signed(work.picked_rows[np.uint32(lane)]) * ranks.shape[1])

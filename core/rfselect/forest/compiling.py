@@ -12,11 +12,12 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import overload
+from numba.extending import intrinsic, overload
 
 from rfselect.caching import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Emit = Callable[..., Any]
 
 log = logging.getLogger("rfselect")
 
@@ -38,6 +39,11 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """A kernel that is merged into its callers, since passing arrays and vectors costs more than it does."""
     return cast(Function, numba.njit(forceinline=True, **_INTERNAL)(function))
+
+
+def operation(define: Callable[..., tuple[Any, Emit]]) -> Callable[..., Any]:
+    """An operation for kernels. `define` gives its signature, and a function that emits its LLVM code."""
+    return intrinsic(define)  # type: ignore[no-any-return]
 
 
 def by_first_type(implementations: dict[type, Callable[..., Any]]) -> Callable[..., Any]:

@@ -12,7 +12,7 @@ from rfselect.forest.bagging import sample_of, weight_of
 from rfselect.forest.compiling import by_first_type, inlined, signed
 from rfselect.forest.lanes import Lanes, fill_from, filled, floats, load, load_like, store, where
 from rfselect.forest.memory import cells_from, lane_count
-from rfselect.forest.records import WEIGHT_BITS, Array, Limits, Record, Workspace
+from rfselect.forest.records import NO_SCORE, WEIGHT_BITS, Array, Limits, Record, Workspace
 from rfselect.forest.streams import advance
 
 Criterion = Any
@@ -238,7 +238,7 @@ def _score_times(
         expected += at_risk * _channel(channel, 1, added, work)
         variance += _spread_of(at_risk, _channel(channel, 0, added, work)) * _channel(channel, 2, added, work)
     excess = floats(carried) - expected
-    return carried, where(variance > 0, excess * excess / variance, -1)
+    return carried, where(variance > 0, excess * excess / variance, NO_SCORE)
 
 
 @inlined

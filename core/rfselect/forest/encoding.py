@@ -12,6 +12,7 @@ from rfselect.problem.problem import Problem
 from rfselect.threads import column_chunks, ordered_map
 
 _MOST_COUNTED = 254
+_GREATEST = np.finfo(np.float64).max
 
 
 def encode(problem: Problem, with_values: bool, seed: int, control: Control) -> Columns:
@@ -22,13 +23,13 @@ def encode(problem: Problem, with_values: bool, seed: int, control: Control) -> 
     traits = (categorical * CATEGORICAL).astype(np.uint8)
     encoded = Columns(ranks, traits, np.arange(problem.p, dtype=np.uint32), values, np.empty(0, np.uint32))
     # Neighbours in the file are cheapest to read, but random tie-breaks must follow the names.
-    plain = not problem.design.adjusts
-    order = np.argsort(problem.columns) if plain else np.arange(problem.p)
+    adjusts = problem.design.adjusts
+    order = np.arange(problem.p) if adjusts else np.argsort(problem.columns)
 
     def encode_chunk(chunk: slice) -> int:
         positions = order[chunk]
         raw = problem.read(positions)
-        if not plain:
+        if adjusts:
             numeric = ~categorical[positions]
             raw[numeric] = adjusted(raw[numeric], problem.design, np.random.default_rng([seed, chunk.start]))
         counted = np.empty(len(raw), bool)
@@ -97,10 +98,11 @@ def _sort_ranks(raw: Floats, positions: Ints, encoded: Columns) -> int:
     Only a column in which those bits mattered is sorted again. Returns the greatest rank.
     """
     mask, misordered = (1 << raw.shape[1].bit_length()) - 1, np.empty(len(raw), bool)
-    numbered = np.fmin(raw, np.finfo(np.float64).max).view(np.int64)
+    finite = np.fmin(raw, _GREATEST)  # An infinity or NaN with a number in its last bits would not sort.
+    numbered = np.maximum(finite, -_GREATEST, out=finite).view(np.int64)
     numbered &= ~mask
     numbered |= np.arange(raw.shape[1])
-    numbered.view(np.float64).sort(axis=1)
+    finite.sort(axis=1)
     most = _write_ranks(raw, numbered, mask, positions, misordered, encoded)
     if not misordered.any():
         return most
@@ -115,7 +117,7 @@ def _write_ranks(
     """Returns the greatest rank of the columns that were in order."""
     ranks, values, traits, most = encoded.ranks, encoded.values, encoded.traits, 0
     for index in range(len(raw)):
-        column, rank, previous, fell = positions[index], 0, -np.inf, False
+        column, rank, previous, fell = positions[index], 0, np.nan, False
         own_raw, own_ranks = raw[index], ranks[column]
         for at in range(raw.shape[1]):
             sample = np.uint32(order[index, at] & mask)

@@ -7,10 +7,11 @@ import numpy as np
 
 from rfselect.arrays import Arrays
 from rfselect.data.dataset import Floats, Ints
-from rfselect.forest import losses, shadows
+from rfselect.forest import shadows
 from rfselect.forest.conditioning import Conditioning, log_p_values_against, new_testing
 from rfselect.forest.encoding import encode
 from rfselect.forest.grower import Grower, bagging_for
+from rfselect.forest.losses import new_loss
 from rfselect.forest.memory import scratch
 from rfselect.forest.permuting import add_permutation_losses, new_permuting
 from rfselect.forest.records import CATEGORICAL, Array, Columns, Trees
@@ -91,7 +92,7 @@ class Engine:
             Grower(
                 self.forest, self.problem, columns, bagging_for(self.forest, self.problem, half), mtry,
                 self._seed(request, _TREES + index), request.importance == "smoothed_impurity",
-                request.votes or request.permutes,
+                request.predicts,
             )
             for index, half in enumerate(halves)
         ]  # fmt: skip
@@ -103,19 +104,6 @@ class Engine:
         order = np.argsort(log_p, kind="stable")
         associated: Ints = others[order[(log_p[order] < self.log_alpha) & (others[order] != column)]]
         return associated
-
-    @cached_property
-    def loss(self) -> losses.Loss:
-        outcome = self.problem.outcome
-        weight: Floats = np.ones(self.problem.n)
-        if self.forest.balance:
-            weight = 1 / outcome.class_sizes[outcome.y.astype(np.int64)]
-        measure = {
-            "classification": losses.MISCLASSIFICATION,
-            "regression": losses.SQUARED_ERROR,
-            "survival": losses.DISCORDANCE,
-        }[outcome.task]
-        return losses.Loss(measure, outcome.y, outcome.event.view(np.uint8), weight)
 
     @cached_property
     def _exchange(self) -> shadows.Exchange:
@@ -133,7 +121,7 @@ class Engine:
             seed = self._seed(request, _SHADOWS)
             columns = shadows.with_shadows(columns, self._exchange, seed, threads, False, FEWEST_RIVALS)
         corrected = request.importance == "corrected_impurity"
-        only_grows = not (request.votes or request.permutes or self.forest.kind == "cforest")
+        only_grows = not (request.predicts or self.forest.kind == "cforest")
         if request.shadows:
             columns = self._paired(
                 columns, self._seed(request, _SHADOWS), only_grows and not corrected, threads
@@ -179,8 +167,8 @@ class Engine:
             conditioning = Conditioning(
                 self.log_alpha, known, marks, np.empty(samples, np.int64), new_testing(samples)
             )
-        totals = np.zeros((2, width))
+        totals, loss = np.zeros((2, width)), new_loss(self.problem.outcome, bool(self.forest.balance))
         add_permutation_losses(
-            grower.columns, trees, self.loss, conditioning, grower.seed, first_tree, work, totals
+            grower.columns, trees, loss, conditioning, grower.seed, first_tree, work, totals
         )
         return totals

@@ -66,15 +66,17 @@ class Grower:
     ) -> None:  # fmt: skip
         self.columns, self.bagging, self.seed = columns, bagging, seed
         outcome, conditional = problem.outcome, forest.kind == "cforest"
-        self.kind = (
-            Conditional(False, len(outcome.classes) > 2) if conditional else Cart(len(columns.values) > 0)
-        )
+        self.kind = Conditional(len(outcome.classes) > 2) if conditional else Cart()
         self.criterion, self.channels, code_bits = _criterion(outcome, conditional, smoothed)
         heaviest = int(bagging.draws.sum() * np.bincount(bagging.subject_of, bagging.places == 0).max())
         self.entries = min(heaviest, problem.n + heaviest // MAX_WEIGHT)
         self.levels = int(columns.ranks.max()) + 1
-        rank_bits = self.levels.bit_length()
-        needed = max(rank_bits + code_bits + WEIGHT_BITS, heaviest.bit_length() + 1)
+        has_categories = bool((columns.traits & CATEGORICAL).any())
+        # The top rank is kept for padding. A category's places go one higher than its ranks.
+        rank_bits = (self.levels + has_categories).bit_length()
+        needed = max(
+            rank_bits + code_bits + WEIGHT_BITS, heaviest.bit_length() + 1, 8 * columns.ranks.itemsize
+        )
         key_bits = next(bits for bits in (16, 32, 64) if bits >= needed)
         self.key_type = np.dtype(f"uint{key_bits}")
         self.limits = Limits(
@@ -88,10 +90,10 @@ class Grower:
             smoothed,
             max(1, _ENTRIES_AT_ONCE // self.entries),
             keeps_trees,
+            not conditional and len(columns.values) > 0,
         )
         self._own = threading.local()
         # Each split lists the levels of its lighter side, and a sample is on that side at most log2 times.
-        has_categories = (columns.traits & CATEGORICAL).any()
         self.listed_levels = self.entries * heaviest.bit_length() if has_categories else 0
 
     def grow(self, numbers: range) -> tuple[Trees, Array]:

@@ -52,7 +52,7 @@ def grow_trees(
                     sides = partition(criterion, columns, search, limits, work)
                     if limits.keeps_trees:
                         listed = write_rule(
-                            columns, search, sides, kind.cuts_midway, trees.levels, listed, work
+                            columns, search, sides, limits.cuts_midway, trees.levels, listed, work
                         )
                     largest = max(largest, _add_children(criterion, node, search, sides, limits, work))
                     used += 2

@@ -19,13 +19,10 @@ _ROUNDING = 1 - 1e-6
 class Cart(NamedTuple):
     """The best cut of any candidate."""
 
-    cuts_midway: bool
-
 
 class Conditional(NamedTuple):
     """The best cut of the candidate that is most significantly associated with the outcome."""
 
-    cuts_midway: bool
     many_classes: bool
 
 
@@ -67,7 +64,7 @@ def _plan_conditional(
             elif candidate[0] < second[0]:
                 second = candidate
     search.min_leaf = max(limits.min_leaf_size, search.weight // 100 + 1)
-    search.column, search.reserve, search.enough = first[1], second[1], 0
+    search.chosen, search.reserve, search.enough = first[1], second[1], 0
     search.remaining = 1 + (second[1] >= 0)
     return bool(first[1] >= 0 and search.weight >= 2 * search.min_leaf)
 
@@ -75,8 +72,8 @@ def _plan_conditional(
 def _pick_conditional(
     kind: Conditional, columns: Columns, search: Record, free_lanes: int, work: Workspace
 ) -> None:
-    work.picked[search.lane] = work.picked_rows[search.lane] = search.column
-    search.column, search.count, search.remaining = search.reserve, 1, search.remaining - 1
+    work.picked[search.lane] = work.picked_rows[search.lane] = search.chosen
+    search.chosen, search.count, search.remaining = search.reserve, 1, search.remaining - 1
 
 
 plan_candidates = by_first_type({Cart: _plan_cart, Conditional: _plan_conditional})

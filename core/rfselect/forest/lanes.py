@@ -5,18 +5,18 @@ Integer lanes are unsigned. In an operator, a scalar on the right stands for tha
 """
 
 import operator
-from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from rfselect.forest.compiling import Emit, operation
 
 Lanes = Any
 VECTOR_BYTES = 64
 
-Emit = Callable[..., Any]
 I32 = ir.IntType(32)
 
 
@@ -31,10 +31,6 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, lanes: LanesType) -> None:
         element = ir.IntType(1) if lanes.element == types.boolean else manager[lanes.element].get_value_type()
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
-
-
-def operation(define: Callable[..., tuple[Any, Emit]]) -> Callable[..., Any]:
-    return intrinsic(define)  # type: ignore[no-any-return]
 
 
 def _spread(context: Any, builder: Any, value: Any, given: Any, lanes: LanesType) -> Any:
@@ -149,18 +145,14 @@ def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> tuple[Any, Emi
     return chosen(mask, chosen, otherwise), emit
 
 
-def call_llvm(builder: Any, name: str, result: Any, values: Any, flags: tuple[str, ...] = ()) -> Any:
-    kind = ir.FunctionType(result, [value.type for value in values])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
-    return builder.call(function, values, fastmath=flags)
-
-
 @operation
 def greater(typing: Any, first: Any, second: Any) -> tuple[Any, Emit]:
     """Of each pair of floats. Unlike `where`, this keeps a running maximum off the mask registers."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return call_llvm(builder, f"maxnum.v{first.count}f32", values[0].type, values, ("nnan", "nsz"))
+        kind = ir.FunctionType(values[0].type, [value.type for value in values])
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.maxnum.v{first.count}f32")
+        return builder.call(function, values, fastmath=("nnan", "nsz"))
 
     return first(first, second), emit
 

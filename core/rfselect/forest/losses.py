@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rfselect.forest.compiling import entry_point, inlined, kernel
+from rfselect.forest.memory import scratch
 from rfselect.forest.records import Array
+from rfselect.problem.outcome import Outcome
 
 MISCLASSIFICATION, SQUARED_ERROR, DISCORDANCE = range(3)
 
@@ -14,8 +16,14 @@ class Loss(NamedTuple):
     measure: int
     y: Array
     event: Array
-    weight: Array
-    """Per sample. With balanced classes, each class counts equally."""
+    class_weights: Array
+    """One thread's, for the current tree. Empty unless classes are balanced, when each counts equally."""
+
+
+def new_loss(outcome: Outcome, balanced: bool) -> Loss:
+    measures = {"classification": MISCLASSIFICATION, "regression": SQUARED_ERROR, "survival": DISCORDANCE}
+    weights = scratch(len(outcome.classes) * balanced)
+    return Loss(measures[outcome.task], outcome.y, outcome.event.view(np.uint8), weights)
 
 
 @inlined
@@ -24,7 +32,8 @@ def change_prediction(loss: Loss, samples: Array, predicted: Array, sample: int,
     before, truth = predicted[sample], loss.y[sample]
     predicted[sample] = value
     if loss.measure == MISCLASSIFICATION:
-        return float(loss.weight[sample] * ((before == truth) - (value == truth)))
+        weight = loss.class_weights[np.uint32(truth)] if len(loss.class_weights) else 1.0
+        return float(weight * ((before == truth) - (value == truth)))
     if loss.measure == SQUARED_ERROR:
         return float((value - truth) ** 2 - (before - truth) ** 2)
     return (
@@ -34,15 +43,30 @@ def change_prediction(loss: Loss, samples: Array, predicted: Array, sample: int,
 
 @kernel
 def loss_divisor(loss: Loss, samples: Array) -> float:
-    """What turns a summed loss into a mean: the samples' weight, or the number of comparable pairs."""
-    total = 0.0
+    """What turns a summed loss into a mean: the number of samples, balanced classes or comparable pairs."""
+    if len(loss.class_weights):
+        return _weigh_classes(loss.y, samples, loss.class_weights)
+    if loss.measure != DISCORDANCE:
+        return float(len(samples))
+    pairs = 0.0
     for sample in samples:
-        if loss.measure != DISCORDANCE:
-            total += loss.weight[sample]
-        elif loss.event[sample]:
-            for other in samples:
-                total += _fails_before(loss.y, loss.event, sample, other)
-    return total
+        for at in range(len(samples) if loss.event[sample] else 0):
+            pairs += _fails_before(loss.y, loss.event, sample, samples[at])
+    return pairs
+
+
+@inlined
+def _weigh_classes(y: Array, samples: Array, weights: Array) -> float:
+    """By their sizes among `samples`, since a rare class is out of bag less often. Counts those present."""
+    for label in range(len(weights)):
+        weights[label] = 0
+    for sample in samples:
+        weights[np.uint32(y[sample])] += 1
+    present = 0.0
+    for label in range(len(weights)):
+        present += weights[label] > 0
+        weights[label] = 1 / max(1.0, weights[label])
+    return present
 
 
 @inlined

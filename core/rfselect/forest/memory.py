@@ -7,8 +7,8 @@ import numpy as np
 from numba import types
 from numpy.typing import DTypeLike
 
-from rfselect.forest.compiling import inlined
-from rfselect.forest.lanes import VECTOR_BYTES, Emit, operation
+from rfselect.forest.compiling import Emit, inlined, operation, signed
+from rfselect.forest.lanes import VECTOR_BYTES
 from rfselect.forest.records import Array, Workspace
 
 _APART = 128
@@ -46,3 +46,14 @@ def cells_in(typing: Any, array: Any, size: Any) -> tuple[Any, Emit]:
 @inlined
 def lane_count(work: Workspace) -> int:
     return int(cells_in(work.block, VECTOR_BYTES))
+
+
+@inlined
+def half_length(work: Workspace) -> int:
+    """Of each half of `work.entries`."""
+    return len(work.payload) >> 1
+
+
+@inlined
+def row_cells(table: Array, row: np.uint32) -> Array:
+    return cells_from(table, signed(row) * table.shape[1])

@@ -6,7 +6,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from rfselect.forest.lanes import I32, VECTOR_BYTES, Emit, operation
+from rfselect.forest.compiling import Emit, operation
+from rfselect.forest.lanes import I32, VECTOR_BYTES
 
 Comparisons = list[tuple[int, int]]
 

@@ -32,7 +32,7 @@ NODE = np.dtype(
         ("levels_start", np.uint32),  # for categories, a sorted range of `Trees.levels`
         ("levels_stop", np.uint32),
         ("next_waiting", np.uint32),
-        ("gain", np.float32),
+        ("gain", np.float32),  # for checking a tree against the oracle
         ("seed", np.uint64),
         ("value", np.float64),
     ],
@@ -56,7 +56,8 @@ SEARCH = np.dtype(
         ("number", np.uint32),
         ("state", np.uint64),  # of its random stream
         ("remaining", np.int64),
-        ("reserve", np.int64),  # the next column, where that is not drawn
+        ("chosen", np.int64),  # in a conditional forest, the column to search next
+        ("reserve", np.int64),  # and the one after it
         ("lane", np.int64),  # the first of its `count` lanes in the current block
         ("count", np.int64),
         # The best split so far.
@@ -112,6 +113,8 @@ class Limits(NamedTuple):
     trees_at_once: int
     keeps_trees: bool
     """Without this, only the gains are of use."""
+    cuts_midway: bool
+    """Between two in-bag values, and not at the lower."""
 
 
 class Workspace(NamedTuple):
@@ -151,6 +154,7 @@ class Workspace(NamedTuple):
     block: Array
     """A row of keys per entry, a lane per candidate."""
     sorter: int
+    """The address of the code that sorts the block."""
     lane_totals: Array
     lane_channels: Array
     tallies: Array
@@ -159,6 +163,7 @@ class Workspace(NamedTuple):
     positions: Array
     """Per lane, the entries left of its best cut."""
     level_sums: Array
+    """Room for three sums per level. Each user lays them out its own way, and leaves them 0."""
     level_keys: Array
     level_places: Array
     level_counts: Array

@@ -36,15 +36,18 @@ class Request:
     def permutes(self) -> bool:
         return self.importance is not None and self.importance.endswith("permutation")
 
+    @property
+    def predicts(self) -> bool:
+        """Its trees meet samples that they were not grown on."""
+        return self.votes or self.permutes
+
     def width(self, problem: Problem) -> int:
         """The columns that get an importance, and that mtry is resolved from."""
         count = problem.p if self.kept is None else len(self.kept)
         return count * (1 + self.shadows + self.rivals * -(-FEWEST_RIVALS // count))
 
     def tree_seconds(self, forest: Forest, problem: Problem) -> float:
-        seconds = tree_seconds(
-            forest, problem, mtry_for(forest, self.width(problem)), self.votes or self.permutes
-        )
+        seconds = tree_seconds(forest, problem, mtry_for(forest, self.width(problem)), self.predicts)
         return seconds * (4 if self.importance == "conditional_permutation" else 1)
 
     def seconds(self, forest: Forest, problem: Problem) -> float:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rfselect.forest.candidates import fill_keys, own_lanes
 from rfselect.forest.categories import discount_levels, fill_places
 from rfselect.forest.compiling import inlined, signed
 from rfselect.forest.criteria import Criterion, Totals, level_orderings, score_cut, spread_channels
+from rfselect.forest.filling import fill_keys, own_lanes
 from rfselect.forest.lanes import (
     VECTOR_BYTES,
     Lanes,

@@ -6,8 +6,8 @@ import numpy as np
 from llvmlite import ir
 from numba import from_dtype, types
 
-from rfselect.forest.compiling import address_of, inlined, kernel
-from rfselect.forest.lanes import Emit, filled, load, operation, store
+from rfselect.forest.compiling import Emit, address_of, inlined, kernel, operation
+from rfselect.forest.lanes import filled, load, store
 from rfselect.forest.memory import cells_from
 from rfselect.forest.networks import bitonic_merge, odd_even_sort, on_run, on_spaced_rows
 from rfselect.forest.records import Array

@@ -9,7 +9,7 @@ from rfselect.forest.candidates import row_of
 from rfselect.forest.categories import level_at, order_levels
 from rfselect.forest.compiling import inlined, kernel, signed
 from rfselect.forest.criteria import Criterion
-from rfselect.forest.memory import cells_from
+from rfselect.forest.memory import cells_from, half_length, row_cells
 from rfselect.forest.records import (
     CATEGORICAL,
     HAS_MISSING,
@@ -38,13 +38,13 @@ def partition(
     criterion: Criterion, columns: Columns, search: Record, limits: Limits, work: Workspace
 ) -> Sides:
     """Copy the entries to the other half, those that go left first, with no branch to mispredict."""
-    levels, half = 0, len(work.payload) >> 1
+    levels, half = 0, half_length(work)
     if not limits.plain and columns.traits[search.column] & CATEGORICAL:
         levels = order_levels(criterion, columns.ranks[search.column], search, search.ordering, work)
     start = search.start + (half if search.start < half else -half)
     source, target = cells_from(work.entries, search.start), cells_from(work.entries, start)
     borrows = search.column >= len(columns.ranks)
-    ranks = cells_from(columns.ranks, signed(row_of(search.column, columns)) * columns.ranks.shape[1])
+    ranks = row_cells(columns.ranks, row_of(search.column, columns))
     # Rank 0 wraps round to the top, which sends the missing values right.
     lowest = signed(search.ordering == MISSING_LAST)
     cut, left, right, left_weight = np.uint64(search.low - lowest), 0, search.position, 0

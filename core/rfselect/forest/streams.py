@@ -6,8 +6,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from rfselect.forest.compiling import inlined
-from rfselect.forest.lanes import Emit, operation
+from rfselect.forest.compiling import Emit, inlined, operation
 from rfselect.forest.records import Array
 
 _STEP = np.uint64(0xA0761D6478BD642F)

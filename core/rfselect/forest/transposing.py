@@ -11,7 +11,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from rfselect.forest.lanes import I32, VECTOR_BYTES, Emit, operation
+from rfselect.forest.compiling import Emit, operation
+from rfselect.forest.lanes import I32, VECTOR_BYTES
 from rfselect.forest.records import Array
 
 PIECE_BYTES = 16
