@@ -33,6 +33,12 @@ class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
 
+def register_bytes(context: Any) -> int:
+    """Code that holds many vectors runs once for each part of this size, or it would run out of registers."""
+    *_, features = context.codegen().magic_tuple()
+    return VECTOR_BYTES if "+avx512bw" in features else VECTOR_BYTES // 2
+
+
 def _spread(context: Any, builder: Any, value: Any, given: Any, lanes: LanesType) -> Any:
     if isinstance(given, LanesType):
         return value

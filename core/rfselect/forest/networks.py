@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 
 from rfselect.forest.compiling import Emit, operation
-from rfselect.forest.lanes import I32, VECTOR_BYTES
+from rfselect.forest.lanes import I32, VECTOR_BYTES, register_bytes
 
 Comparisons = list[tuple[int, int]]
 
@@ -50,7 +50,7 @@ def on_run(network: Callable[[int], Comparisons], lengths: Sequence[int]) -> Cal
                 builder.position_at_end(builder.append_basic_block())
                 cases.add_case(count, builder.block)
                 rows = [builder.gep(start, [I32(row)]) for row in range(count)]
-                _compare(builder, network(count), rows, rows)
+                _compare(context, builder, network(count), rows, rows)
                 builder.branch(done)
             builder.position_at_end(done)
 
@@ -79,7 +79,7 @@ def on_spaced_rows(comparisons: Comparisons) -> Callable[..., Any]:
                 [builder.select(builder.icmp_unsigned("<", row, end), row, spare) for row in rows]
                 for spare in (end, builder.gep(end, [I32(1)]))
             )
-            _compare(builder, comparisons, sources, targets)
+            _compare(context, builder, comparisons, sources, targets)
 
         return types.none(keys, *[types.intp] * 4), emit
 
@@ -91,14 +91,23 @@ def _rows(builder: Any, pointer: Any, keys: Any) -> Any:
     return builder.bitcast(pointer, ir.VectorType(ir.IntType(bits), VECTOR_BYTES * 8 // bits).as_pointer())
 
 
-def _compare(builder: Any, comparisons: Comparisons, sources: list[Any], targets: list[Any]) -> None:
+def _compare(
+    context: Any, builder: Any, comparisons: Comparisons, sources: list[Any], targets: list[Any]
+) -> None:
     """Each row is loaded as late, and stored as early, as can be, to spare registers."""
-    held: dict[int, Any] = {}
+    vector, parts = sources[0].type.pointee, VECTOR_BYTES // register_bytes(context)
+    pointer = ir.VectorType(vector.element, vector.count // parts).as_pointer()
     last_use = {row: step for step, pair in enumerate(comparisons) for row in pair}
-    for step, pair in enumerate(comparisons):
-        a, b = (held[row] if row in held else builder.load(sources[row], align=1) for row in pair)
-        less = builder.icmp_unsigned("<", a, b)
-        held[pair[0]], held[pair[1]] = builder.select(less, a, b), builder.select(less, b, a)
-        for row in pair:
-            if last_use[row] == step:
-                builder.store(held[row], targets[row], align=1)
+    for part in range(parts):
+        source, target = (
+            [builder.gep(builder.bitcast(row, pointer), [I32(part)]) for row in rows]
+            for rows in (sources, targets)
+        )
+        held: dict[int, Any] = {}
+        for step, pair in enumerate(comparisons):
+            a, b = (held[row] if row in held else builder.load(source[row], align=1) for row in pair)
+            less = builder.icmp_unsigned("<", a, b)
+            held[pair[0]], held[pair[1]] = builder.select(less, a, b), builder.select(less, b, a)
+            for row in pair:
+                if last_use[row] == step:
+                    builder.store(held[row], target[row], align=1)

@@ -4,6 +4,7 @@ Shuffles are cheap only within 16 bytes, so the result is left in pieces of that
 group of columns. A tile is one vector from each column of a group.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 
 from rfselect.forest.compiling import Emit, operation
-from rfselect.forest.lanes import I32, VECTOR_BYTES
+from rfselect.forest.lanes import I32, VECTOR_BYTES, register_bytes
 from rfselect.forest.records import Array
 
 PIECE_BYTES = 16
@@ -36,6 +37,19 @@ def _shuffled(builder: Any, first: Any, second: Any, order: Any) -> Any:
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(I32, len(order)), order))
 
 
+def _transposed(builder: Any, vectors: list[Any], width: int) -> Iterator[Any]:
+    """Interleave the pieces' lower halves and finish with those, before the upper ones, to spare registers."""
+    if len(vectors) == 1:
+        yield vectors[0]
+        return
+    count, half = vectors[0].type.count, len(vectors) // 2
+    lower = [at - at % width + at % width // 2 + at % 2 * count for at in range(count)]
+    for offset in (0, width // 2):
+        order = [lane + offset for lane in lower]
+        paired = [_shuffled(builder, vectors[at], vectors[at + half], order) for at in range(half)]
+        yield from _transposed(builder, paired, width)
+
+
 def _address(builder: Any, start: Any, offset: Any, kind: Any) -> Any:
     return builder.bitcast(cgutils.pointer_add(builder, start, offset), kind.as_pointer())
 
@@ -46,28 +60,20 @@ def transpose_tile(typing: Any, ranks: Any, group: Any, tile: Any, pieces: Any) 
     width = PIECE_BYTES * 8 // ranks.dtype.bitwidth
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        table, listed, target = context.make_array(ranks)(context, builder, values[0]), values[1], values[3]
-        size, count = values[2].type, width * _PIECES
-        vector = ir.VectorType(context.get_value_type(ranks.dtype), count)
-        start = cgutils.pointer_add(builder, table.data, builder.mul(values[2], size(VECTOR_BYTES)))
-        stride, vectors = builder.extract_value(table.strides, 0), []
-        for at in range(width):
-            column = builder.zext(builder.load(builder.gep(listed, [size(at)])), size)
-            vectors.append(
-                builder.load(_address(builder, start, builder.mul(column, stride), vector), align=1)
-            )
-        half = width // 2
-        low = [at - at % width + at % width // 2 + at % 2 * count for at in range(count)]
-        for _ in range(width.bit_length() - 1):
-            vectors = [
-                _shuffled(builder, vectors[at], vectors[at + half], (lane + offset for lane in low))
-                for at in range(half)
-                for offset in (0, half)
-            ]
-        first = builder.mul(values[2], size(width * VECTOR_BYTES))
-        for at, result in enumerate(vectors):
-            offset = builder.add(first, size(at * VECTOR_BYTES))
-            builder.store(result, _address(builder, target, offset, vector), align=1)
+        table, size = context.make_array(ranks)(context, builder, values[0]), values[2].type
+        step, stride = register_bytes(context), builder.extract_value(table.strides, 0)
+        vector = ir.VectorType(context.get_value_type(ranks.dtype), width * step // PIECE_BYTES)
+        source = cgutils.pointer_add(builder, table.data, builder.mul(values[2], size(VECTOR_BYTES)))
+        target = cgutils.pointer_add(builder, values[3], builder.mul(values[2], size(width * VECTOR_BYTES)))
+        listed = (builder.load(builder.gep(values[1], [size(at)])) for at in range(width))
+        columns = [
+            cgutils.pointer_add(builder, source, builder.mul(builder.zext(row, size), stride))
+            for row in listed
+        ]
+        for part in range(0, VECTOR_BYTES, step):
+            vectors = [builder.load(_address(builder, column, part, vector), align=1) for column in columns]
+            for at, result in enumerate(_transposed(builder, vectors, width)):
+                builder.store(result, _address(builder, target, at * VECTOR_BYTES + part, vector), align=1)
 
     return types.none(ranks, group, types.intp, pieces), emit
 
