@@ -38,7 +38,7 @@ def _shuffled(builder: Any, first: Any, second: Any, order: Any) -> Any:
 
 
 def _transposed(builder: Any, vectors: list[Any], width: int) -> Iterator[Any]:
-    """Interleave the pieces' lower halves and finish with those, before the upper ones, to spare registers."""
+    """Interleave the pieces' lower halves, and finish with those before the upper, to spare registers."""
     if len(vectors) == 1:
         yield vectors[0]
         return
