@@ -1,6 +1,6 @@
 """python -m benchmarks.calibration RECORD.jsonl
 
-Takes about half an hour of one core, and needs RFSELECT_TEST_DATA. Each finished data set is appended to
+Takes about 16 minutes of one core, and needs RFSELECT_TEST_DATA. Each finished data set is appended to
 RECORD, so a stopped run goes on where it was. Exits with 1 if a target is missed.
 """
 
