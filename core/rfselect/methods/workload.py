@@ -1,4 +1,4 @@
-"""Cutting a list of forests into parts of even cost, and adding the parts up again."""
+"""Cutting a list of forests into parts, and adding the parts up again."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -32,13 +32,32 @@ class _Piece(NamedTuple):
     request: int
     trees: range
     seconds: float
+    numbers: int
+
+
+def _packed(pieces: list[_Piece], seconds: float) -> list[list[_Piece]]:
+    """A quick job is one part. A long one's last parts shrink, so that its workers finish together."""
+    parts: list[list[_Piece]] = []
+    remaining, filled, length = seconds, math.inf, PART_SECONDS
+
+    def share(piece: _Piece) -> float:
+        return max(piece.seconds / length, piece.numbers / _MOST_PART_NUMBERS)
+
+    for piece in pieces:
+        if filled + share(piece) > 1:
+            parts.append([])
+            filled = 0
+            if seconds > PART_SECONDS:
+                length = min(PART_SECONDS, max(PART_SECONDS, remaining) / 4)
+        parts[-1].append(piece)
+        filled, remaining = filled + share(piece), remaining - piece.seconds
+    return parts
 
 
 class Workload:
     def __init__(self, requests: Sequence[Request], forest: Forest, problem: Problem) -> None:
         self.requests = requests
-        self.parts: list[list[_Piece]] = []
-        self.seconds, filled, numbers = 0.0, math.inf, 0
+        self.seconds, numbers, pieces = 0.0, 0, []
         costs: dict[object, float] = {}
         for index, request in enumerate(requests):
             # Permutation tests ask for the same forest many thousands of times.
@@ -50,13 +69,7 @@ class Workload:
             size = math.ceil(request.trees / math.ceil(costs[shape] / PART_SECONDS))
             for start in range(0, request.trees, size):
                 trees = range(start, min(start + size, request.trees))
-                piece = _Piece(index, trees, costs[shape] * len(trees) / request.trees)
-                share = max(piece.seconds / PART_SECONDS, shape[-1] / _MOST_PART_NUMBERS)
-                if filled + share > 1:
-                    self.parts.append([])
-                    filled = 0
-                self.parts[-1].append(piece)
-                filled += share
+                pieces.append(_Piece(index, trees, costs[shape] * len(trees) / request.trees, shape[-1]))
                 numbers += shape[-1]
             if numbers > _MOST_NUMBERS:
                 raise LimitError(
@@ -64,6 +77,7 @@ class Workload:
                     "permutations, or a larger alpha.",
                     "job_too_large",
                 )
+        self.parts = _packed(pieces, self.seconds)
 
     def run(self, part: int, engine: "Engine", control: Control) -> Arrays:
         output: Arrays = {}
