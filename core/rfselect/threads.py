@@ -35,6 +35,6 @@ def ordered_map(function: Callable[[Item], Answer], items: Sequence[Item], threa
 
 
 def column_chunks(columns: int, samples: int) -> list[slice]:
-    """Ranges of columns that fit a core's cache."""
+    """Ranges of columns that fit a core's cache, or of rows if the two counts are swapped."""
     width = max(8, _CELLS_AT_ONCE // samples)
     return [slice(start, min(start + width, columns)) for start in range(0, columns, width)]

@@ -29,8 +29,8 @@ def shortened(text: str, most: int = 200) -> str:
     return text if len(text) <= most else f"{text[: most - tail - 1]}…{text[len(text) - tail :]}"
 
 
-def quoted(name: str) -> str:
-    return f"“{shortened(name)}”"
+def quoted(name: str, most: int = 200) -> str:
+    return f"“{shortened(name, most)}”"
 
 
 def importance_name(name: str) -> str:

@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 
 from rfselect.data.labels import as_label
 from rfselect.errors import InputError, listing, suggestion
+from rfselect.threads import column_chunks
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
-
-_HASHED_CELLS_AT_ONCE = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +110,6 @@ class Dataset:
         digest = hashlib.sha256(json.dumps(labels, default=list).encode())
         for name in annotated:
             digest.update(np.ascontiguousarray(self.annotations[name].values, "<f8").data)
-        rows = max(8, _HASHED_CELLS_AT_ONCE // max(1, self.n_variables))
-        for start in range(0, self.n_samples, rows):
-            digest.update(np.ascontiguousarray(self.values[start : start + rows], "<f8").data)
+        for rows in column_chunks(self.n_samples, max(1, self.n_variables)):
+            digest.update(np.ascontiguousarray(self.values[rows], "<f8").data)
         return digest.hexdigest()

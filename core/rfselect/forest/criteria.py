@@ -64,11 +64,8 @@ class Totals(NamedTuple):
 def _summarise_two_classes(
     criterion: TwoClasses, node: Record, search: Record, limits: Limits, work: Workspace
 ) -> bool:
-    entries, payload, second = (
-        cells_from(work.entries, search.start),
-        cells_from(work.payload, search.start),
-        np.uint32(0),
-    )
+    entries, payload = cells_from(work.entries, search.start), cells_from(work.payload, search.start)
+    second = np.uint32(0)
     for row in range(search.rows):
         label, weight = signed(sample_of(entries[row]) >= criterion.second_from), weight_of(entries[row])
         payload[row] = (label << WEIGHT_BITS) | weight
@@ -202,15 +199,10 @@ def _summarise_times(criterion: Times, node: Record, search: Record, limits: Lim
             events += weight_of(entries[row]) * criterion.event[sample_of(entries[row])]
             row += 1
         if events:
-            hazard, channel = (
-                events / at_risk,
-                cells_from(work.channels, CHANNEL_WIDTH * (search.start + times)),
-            )
-            channel[0], channel[1], channel[2] = (
-                at_risk,
-                hazard,
-                hazard * (1 - hazard) / max(1.0, at_risk - 1),
-            )
+            hazard = events / at_risk
+            channel = cells_from(work.channels, CHANNEL_WIDTH * (search.start + times))
+            channel[0], channel[1] = at_risk, hazard
+            channel[2] = hazard * (1 - hazard) / max(1.0, at_risk - 1)
             times += 1
             cumulative += hazard
             risk += hazard * criterion.later_events[earliest]

@@ -93,7 +93,7 @@ def _slot(value: float) -> int:
 
 
 def _sort_ranks(raw: Floats, positions: Ints, encoded: Columns) -> int:
-    """Sorting values that carry their sample's number in their last bits is three times as fast as `argsort`.
+    """Sorting values that carry their sample's number in their last bits is quicker than `argsort`.
 
     Only a column in which those bits mattered is sorted again. Returns the greatest rank.
     """

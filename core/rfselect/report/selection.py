@@ -12,7 +12,6 @@ from rfselect.wording import (
     number,
     percent,
     quoted,
-    shortened,
 )
 
 
@@ -25,7 +24,7 @@ def overview(result: Result) -> Overview:
 
 
 def _leaders(result: Result) -> str:
-    names = joined([quoted(shortened(name, 60)) for name in result.selected[:3]])
+    names = joined([quoted(name, 60) for name in result.selected[:3]])
     if len(result.selected) > 3:
         return f"{names} lead. "
     return {0: "", 1: f"It is {names}. "}.get(len(result.selected), f"They are {names}. ")

@@ -56,7 +56,7 @@ def _directions(result: Result, table: dict[str, list[Any]]) -> list[str]:
     if "marks" in table:
         words = {"up": "higher in", "down": "lower in"}
         pairs = zip(table["direction"], table["marks"], strict=True)
-        return [f"{words[way]} {quoted(shortened(label, 60))}" if way else "" for way, label in pairs]
+        return [f"{words[way]} {quoted(label, 60)}" if way else "" for way, label in pairs]
     what = "risk" if result.run.spec["task"] == "survival" else "outcome"
     return [
         {"up": f"rises with {what}", "down": f"falls with {what}"}.get(way, "") for way in table["direction"]
