@@ -68,7 +68,7 @@ def _report(stored: bytes, labels: dict[str, str], warnings: list[Notice]) -> by
 
 
 def _plot_list(stored: bytes) -> PlotList:
-    from rfselect.report.plots import plots_of
+    from rfselect.report.plots.figures import plots_of
 
     plots = plots_of(Result.from_bytes(stored)).items()
     return PlotList(
@@ -77,7 +77,8 @@ def _plot_list(stored: bytes) -> PlotList:
 
 
 def _plot(stored: bytes, name: str, format: str) -> bytes:
-    from rfselect.report import images, plots
+    from rfselect.report.plots import figures as plots
+    from rfselect.report.plots import images
 
     try:
         chart = plots.draw(Result.from_bytes(stored), name)

@@ -101,7 +101,7 @@ def _page(stored: bytes, query: TablePaging) -> bytes:
 
 
 def _scores(stored: bytes) -> bytes:
-    from rfselect.report.scores import as_columns
+    from rfselect.report.text.scores import as_columns
 
     result = Result.from_bytes(stored)
     if not hasattr(result, "scores"):

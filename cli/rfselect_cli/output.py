@@ -116,7 +116,7 @@ def _print_summary(result: "Result") -> None:
 def _write_files(result: "Result", document: str, out: Path, warnings: Sequence["Notice"]) -> None:
     from rfselect.data.export import write_csv
     from rfselect.report.html import render
-    from rfselect.report.scores import as_columns
+    from rfselect.report.text.scores import as_columns
 
     (out / "result.json").write_text(document + "\n", encoding="utf-8")
     if result.kind == "tuning":

@@ -1,4 +1,4 @@
-"""Named arrays as bytes: how stages, parts and results are stored. Nothing is pickled."""
+"""Array types, and named arrays as bytes: how stages, parts and results are stored. Nothing is pickled."""
 
 import io
 from typing import Any
@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 Arrays = dict[str, NDArray[Any]]
 
 

@@ -9,7 +9,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rfselect.data.dataset import Flags
+from rfselect.arrays import Flags
 from rfselect.errors import InputError
 from rfselect.library import select
 

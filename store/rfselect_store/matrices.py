@@ -8,7 +8,8 @@ import numpy as np
 from pydantic_core import from_json, to_json
 from sqlalchemy import select
 
-from rfselect.data.dataset import Column, Dataset, Floats
+from rfselect.arrays import Floats
+from rfselect.data.dataset import Column, Dataset
 from rfselect.data.description import ColumnSummary, describe_columns
 from rfselect_store import datasets
 from rfselect_store.compression import compress, decompress

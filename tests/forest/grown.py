@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rfselect.forest.records import LEAF
+from rfselect.forest.runtime.records import LEAF
 from rfselect.jobs import plan_job
 from rfselect.library import with_data
 from rfselect.parts import Control

@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from rfselect.forest import association
-from rfselect.forest.compiling import entry_point
-from rfselect.forest.conditioning import log_p_values_against, new_testing
-from rfselect.forest.records import CATEGORICAL, LEAF
+from rfselect.forest.growing import association
+from rfselect.forest.importance.conditioning import log_p_values_against, new_testing
+from rfselect.forest.runtime.compiling import entry_point
+from rfselect.forest.runtime.records import CATEGORICAL, LEAF
 from tests.forest import oracle
 from tests.forest.grown import grow, random_data
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import rfselect
-from rfselect.forest.records import HAS_MISSING
+from rfselect.forest.runtime.records import HAS_MISSING
 from tests.forest.grown import grow
 
 WHOLE = [0, 1, 2, 7, 254, np.nan]

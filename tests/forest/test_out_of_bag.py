@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import rfselect
-from rfselect.forest.losses import discordance
-from rfselect.forest.records import LEAF
+from rfselect.forest.importance.losses import discordance
+from rfselect.forest.runtime.records import LEAF
 from rfselect.parts import Control
 from tests.forest import oracle
 from tests.forest.grown import grow, random_data

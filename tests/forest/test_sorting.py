@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from rfselect.forest.compiling import entry_point
-from rfselect.forest.sorting import SPARE_ROWS, sort_lanes, sorter_for
+from rfselect.forest.runtime.compiling import entry_point
+from rfselect.forest.simd.sorting import SPARE_ROWS, sort_lanes, sorter_for
 
 
 @entry_point

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from rfselect.forest.records import CATEGORICAL, LEAF
 from rfselect.forest.request import Request
+from rfselect.forest.runtime.records import CATEGORICAL, LEAF
 from rfselect.parts import Control
 from tests.forest import oracle
 from tests.forest.grown import grow, random_data

@@ -15,8 +15,10 @@ from scipy import stats
 import rfselect
 from rfselect import wording
 from rfselect.errors import Notice
-from rfselect.report import html, images, kinds, references
-from rfselect.report.sample_plots import kaplan_meier
+from rfselect.report import html, kinds
+from rfselect.report.plots import images
+from rfselect.report.plots.sample_plots import kaplan_meier
+from rfselect.report.text import references
 from rfselect.spec import MethodName
 from tests.report.examples import CLASSES, NAMES, OUTCOME, Parsed, frame
 

@@ -5,9 +5,10 @@ from itertools import compress
 
 import numpy as np
 
+from rfselect.arrays import Floats, Ints
 from rfselect.data.column_types import code_columns
 from rfselect.data.context import Context
-from rfselect.data.dataset import Column, Dataset, Floats, Ints
+from rfselect.data.dataset import Column, Dataset
 from rfselect.data.names import (
     OUTCOME_NAME,
     among,

@@ -12,8 +12,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from rfselect.arrays import Flags, Floats, Ints
 from rfselect.data.context import Context
-from rfselect.data.dataset import Flags, Floats, Ints
 
 Decimal = Literal["point", "comma"]
 

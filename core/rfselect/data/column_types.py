@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rfselect.arrays import Flags, Ints
 from rfselect.data.categories import (
     as_written,
     number_column,
@@ -13,7 +14,7 @@ from rfselect.data.categories import (
 )
 from rfselect.data.cells import is_text
 from rfselect.data.context import Context
-from rfselect.data.dataset import Column, Flags, Ints
+from rfselect.data.dataset import Column
 from rfselect.data.names import among, check_texts, is_id_name, likely_label_names
 from rfselect.data.table import PLAIN_FORMATS, Table
 

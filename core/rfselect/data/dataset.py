@@ -7,15 +7,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
+from rfselect.arrays import Floats, Ints
 from rfselect.data.labels import as_label
 from rfselect.errors import InputError, listing, suggestion
 from rfselect.threads import column_chunks
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,9 @@ from itertools import islice
 
 import numpy as np
 
+from rfselect.arrays import Flags, Floats, Ints
 from rfselect.data.cells import Lexicon, is_text
 from rfselect.data.context import Context
-from rfselect.data.dataset import Flags, Floats, Ints
 from rfselect.data.header import Header
 from rfselect.data.source import Source
 from rfselect.errors import InputError

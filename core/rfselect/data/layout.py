@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
+from rfselect.arrays import Ints
 from rfselect.data.categories import STRAY
 from rfselect.data.context import Context, position_of, quoted
-from rfselect.data.dataset import Ints
 from rfselect.data.grid import Grid
 from rfselect.data.margins import occupied, without_commented, without_footer, without_totals
 from rfselect.data.names import OTHER_ID, OUTCOME_NAME, SAMPLE_ID, VARIABLE_ID, names_rows, repeated

@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
+from rfselect.arrays import Ints
 from rfselect.data.cells import is_filled
 from rfselect.data.context import Context, quoted
-from rfselect.data.dataset import Ints
 from rfselect.data.grid import Grid
 from rfselect.errors import InputError, listing
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rfselect.arrays import Flags
 from rfselect.data.context import Context, quoted
-from rfselect.data.dataset import Flags
 from rfselect.errors import InputError, listing
 
 _OUTER_NAMES = 200

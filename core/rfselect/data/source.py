@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rfselect.arrays import Floats
 from rfselect.data.cells import Decimal, Lexicon
 from rfselect.data.context import Context, quoted
-from rfselect.data.dataset import Floats
 from rfselect.errors import InputError
 
 COMMENT_STARTS = ("#", "!", "//")

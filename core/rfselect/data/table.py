@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from rfselect.arrays import Floats, Ints
 from rfselect.data.cells import Lexicon
 from rfselect.data.context import Context
-from rfselect.data.dataset import Column, Floats, Ints
+from rfselect.data.dataset import Column
 from rfselect.data.grid import Grid
 
 PLAIN_FORMATS = ("table", "xlsx", "parquet")

@@ -7,9 +7,10 @@ from unicodedata import normalize
 
 import numpy as np
 
+from rfselect.arrays import Ints
 from rfselect.data.assembly import assemble
 from rfselect.data.context import Context, position_of, quoted
-from rfselect.data.dataset import Column, Dataset, Ints
+from rfselect.data.dataset import Column, Dataset
 from rfselect.data.description import Names, SampleSheet
 from rfselect.data.grid import Grid
 from rfselect.data.layout import find_id_column

@@ -5,19 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
-from rfselect.arrays import Arrays
-from rfselect.data.dataset import Floats, Ints
-from rfselect.forest import shadows
-from rfselect.forest.conditioning import Conditioning, log_p_values_against, new_testing
-from rfselect.forest.encoding import encode
-from rfselect.forest.grower import Grower, bagging_for
-from rfselect.forest.losses import new_loss
-from rfselect.forest.memory import scratch
-from rfselect.forest.permuting import add_permutation_losses, new_permuting
-from rfselect.forest.records import CATEGORICAL, Array, Columns, Trees
+from rfselect.arrays import Arrays, Floats, Ints
+from rfselect.forest.growing.grower import Grower, bagging_for
+from rfselect.forest.importance.conditioning import Conditioning, log_p_values_against, new_testing
+from rfselect.forest.importance.losses import new_loss
+from rfselect.forest.importance.permuting import add_permutation_losses, new_permuting
+from rfselect.forest.importance.routing import add_votes
+from rfselect.forest.ranks import shadows
+from rfselect.forest.ranks.encoding import encode
 from rfselect.forest.request import FEWEST_RIVALS, Request, add_sums
-from rfselect.forest.routing import add_votes
+from rfselect.forest.runtime.records import CATEGORICAL, Array, Columns, Trees
 from rfselect.forest.settings import mtry_for, pools_for
+from rfselect.forest.simd.memory import scratch
 from rfselect.parts import Control
 from rfselect.problem.problem import Problem
 from rfselect.spec import Forest

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rfselect.arrays import Arrays
-from rfselect.data.dataset import Floats, Ints
+from rfselect.arrays import Arrays, Floats, Ints
 from rfselect.forest.cost import tree_seconds
 from rfselect.forest.settings import mtry_for
 from rfselect.problem.problem import Problem

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rfselect.data.dataset import Ints
+from rfselect.arrays import Ints
 from rfselect.problem.problem import Problem
 from rfselect.spec import Forest
 

@@ -12,7 +12,7 @@ from rfselect.forest.request import Request
 from rfselect.methods.defaults import filled_forest, with_defaults
 from rfselect.methods.findings import Findings
 from rfselect.methods.ranking import with_conditioning
-from rfselect.methods.selection import MAIN, Selection
+from rfselect.methods.selection_plan import MAIN, Selection
 from rfselect.methods.significance import adjustment_factor, q_values
 from rfselect.problem.problem import Problem
 from rfselect.spec import Altmann, Analysis

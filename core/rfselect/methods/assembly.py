@@ -4,10 +4,9 @@ import json
 
 import numpy as np
 
-from rfselect.arrays import Arrays
-from rfselect.data.dataset import Ints
+from rfselect.arrays import Arrays, Ints
 from rfselect.forest.engine import Engine
-from rfselect.forest.records import Array
+from rfselect.forest.runtime.records import Array
 from rfselect.methods.effects import clusters, effect_columns
 from rfselect.methods.findings import Findings
 from rfselect.parts import Control

@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rfselect.arrays import Arrays
-from rfselect.data.dataset import Floats
+from rfselect.arrays import Arrays, Floats
 from rfselect.errors import Notice
 from rfselect.forest.request import Request
 from rfselect.methods.defaults import with_defaults
 from rfselect.methods.findings import Findings
-from rfselect.methods.selection import MAIN, Selection
+from rfselect.methods.selection_plan import MAIN, Selection
 from rfselect.methods.workload import Workload
 from rfselect.parts import Control, Stage
 from rfselect.problem.problem import Problem
@@ -77,7 +76,7 @@ class BackwardEliminationSelection(Selection[BackwardElimination]):
         return Stage(parts, ranked, (self.first_stage().progress[1], 1))
 
     def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings:
-        from rfselect.methods.prediction import error_of
+        from rfselect.methods.out_of_bag import error_of
 
         ranked = next(forests)
         found = [error_of(self.problem.outcome, sums["votes"]) for sums in chain([ranked], forests)]

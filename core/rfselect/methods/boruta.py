@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rfselect.arrays import Arrays
-from rfselect.data.dataset import Floats, Ints
+from rfselect.arrays import Arrays, Floats, Ints
 from rfselect.errors import Notice
 from rfselect.forest.request import Request
 from rfselect.methods.findings import Findings
-from rfselect.methods.selection import MAIN, Selection
+from rfselect.methods.selection_plan import MAIN, Selection
 from rfselect.parts import PART_SECONDS, Control, Stage
 from rfselect.spec import Boruta
 

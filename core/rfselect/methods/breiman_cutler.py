@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from rfselect.arrays import Arrays
 from rfselect.errors import Notice
 from rfselect.methods.findings import Findings
-from rfselect.methods.selection import Selection
+from rfselect.methods.selection_plan import Selection
 from rfselect.methods.significance import q_values
 from rfselect.spec import BreimanCutler
 

@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rfselect.arrays import Arrays
-from rfselect.data.dataset import Floats, Ints
+from rfselect.arrays import Arrays, Floats, Ints
 from rfselect.errors import InputError
-from rfselect.forest.records import CATEGORICAL, Columns
 from rfselect.forest.request import Request
+from rfselect.forest.runtime.records import CATEGORICAL, Columns
 from rfselect.forest.settings import bag_size, mtry_for
 from rfselect.methods.defaults import MIN_NODE_SIZE, filled_forest, with_defaults
 from rfselect.methods.findings import Findings
-from rfselect.methods.selection import MAIN, Selection
+from rfselect.methods.selection_plan import MAIN, Selection
 from rfselect.methods.significance import at_or_above, null_curve, q_values
 from rfselect.problem.problem import Problem
 from rfselect.spec import Analysis, Calibrated, Forest
@@ -116,7 +115,7 @@ class CalibratedSelection(Selection[Calibrated]):
 
 def _kinds(columns: Columns) -> Ints:
     """Columns of one kind have about the same chance importance: alike in entropy, type and missingness."""
-    from rfselect.forest.midranks import entropies
+    from rfselect.forest.ranks.midranks import entropies
 
     band = np.floor(2 * np.log2(np.maximum(entropies(columns.ranks), 1e-3)) + 1e-9).astype(np.int64)
     return np.unique(4 * band + columns.traits, return_inverse=True)[1]

@@ -9,11 +9,10 @@ from functools import partial
 
 import numpy as np
 
-from rfselect.arrays import Arrays
-from rfselect.data.dataset import Floats, Ints
-from rfselect.forest.encoding import encode
-from rfselect.forest.midranks import ByClass, by_class, centred_midranks
-from rfselect.forest.records import CATEGORICAL, Array, Columns
+from rfselect.arrays import Arrays, Floats, Ints
+from rfselect.forest.ranks.encoding import encode
+from rfselect.forest.ranks.midranks import ByClass, by_class, centred_midranks
+from rfselect.forest.runtime.records import CATEGORICAL, Array, Columns
 from rfselect.parts import Control
 from rfselect.problem.outcome import Outcome
 from rfselect.problem.problem import Problem

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from rfselect.arrays import Arrays
-from rfselect.data.dataset import Flags, Floats
+from rfselect.arrays import Arrays, Flags, Floats
 from rfselect.errors import Notice
 from rfselect.result import Json
 

@@ -14,7 +14,7 @@ from rfselect.methods.calibrated import CalibratedSelection
 from rfselect.methods.defaults import check_forest, filled_forest
 from rfselect.methods.ranking import RankingSelection
 from rfselect.methods.rules import check_unadjusted_categories, choose_importance
-from rfselect.methods.selection import Selection
+from rfselect.methods.selection_plan import Selection
 from rfselect.methods.vita import VitaSelection
 from rfselect.problem.problem import Problem, make_problem
 from rfselect.spec import MAX_SEED, Analysis, Importance, MethodName

@@ -7,7 +7,7 @@ import numpy as np
 
 from rfselect.arrays import Arrays
 from rfselect.methods.findings import Findings
-from rfselect.methods.selection import Selection
+from rfselect.methods.selection_plan import Selection
 from rfselect.result import Json
 from rfselect.spec import Ranking
 

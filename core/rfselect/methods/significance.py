@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rfselect.data.dataset import Floats, Ints
+from rfselect.arrays import Floats, Ints
 from rfselect.spec import Adjustment
 
 _NULL_POINTS = 500

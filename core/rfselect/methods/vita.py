@@ -8,7 +8,7 @@ import numpy as np
 from rfselect.arrays import Arrays
 from rfselect.errors import InputError, Notice
 from rfselect.methods.findings import Findings
-from rfselect.methods.selection import Selection
+from rfselect.methods.selection_plan import Selection
 from rfselect.methods.significance import at_or_above, null_curve, q_values
 from rfselect.spec import Vita
 

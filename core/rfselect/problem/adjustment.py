@@ -7,7 +7,7 @@ replicates would show in the result, and that number often follows the outcome.
 import numpy as np
 from numpy.random import Generator
 
-from rfselect.data.dataset import Floats, Ints
+from rfselect.arrays import Floats, Ints
 from rfselect.problem.design import Design
 
 

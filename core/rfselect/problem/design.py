@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rfselect.data.dataset import Flags, Ints
+from rfselect.arrays import Flags, Ints
 from rfselect.errors import InputError, Notice, listing
 
 _FEWEST_SUBJECTS = 4

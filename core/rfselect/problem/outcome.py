@@ -6,7 +6,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from rfselect.data.dataset import Column, Dataset, Flags, Floats, Ints
+from rfselect.arrays import Flags, Floats, Ints
+from rfselect.data.dataset import Column, Dataset
 from rfselect.data.labels import label_key, similar_labels
 from rfselect.errors import InputError, Notice, listing
 from rfselect.spec import Analysis, Survival, Task

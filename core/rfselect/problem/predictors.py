@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from rfselect.data.dataset import Column, Dataset, Flags, Floats, Ints
+from rfselect.arrays import Flags, Floats, Ints
+from rfselect.data.dataset import Column, Dataset
 from rfselect.errors import InputError, Notice, listing
 from rfselect.problem.outcome import outcome_columns, recoded
 from rfselect.spec import Analysis

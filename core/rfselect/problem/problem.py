@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from rfselect.data.dataset import Dataset, Floats, Ints
+from rfselect.arrays import Floats, Ints
+from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError, LimitError, Notice, listing
 from rfselect.problem.adjustment import less_block_medians
 from rfselect.problem.design import Design, make_design

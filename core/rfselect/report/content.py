@@ -7,7 +7,7 @@ from typing import NamedTuple
 MOST_ROWS = 1000
 
 
-class Column(NamedTuple):
+class Heading(NamedTuple):
     heading: str
     cells: list[str]
     numeric: bool = True
@@ -21,10 +21,10 @@ class Column(NamedTuple):
 
 
 @dataclass
-class Table:
+class ReportTable:
     title: str
     note: str
-    columns: list[Column]
+    columns: list[Heading]
     total: int
     """The rows that it would have if it were whole."""
     muted: Container[int] = ()
@@ -36,9 +36,9 @@ class Table:
     def rows(self) -> list[tuple[str, ...]]:
         return list(zip(*(column.cells for column in self.columns), strict=True))
 
-    def brief(self, rows: int) -> "Table":
+    def brief(self, rows: int) -> "ReportTable":
         columns = [column._replace(cells=column.cells[:rows]) for column in self.columns if column.brief]
-        return Table(self.title, "", columns, self.total, self.muted)
+        return ReportTable(self.title, "", columns, self.total, self.muted)
 
 
 @dataclass
@@ -50,4 +50,4 @@ class Overview:
     meaning: str
     """How far to trust it."""
     facts: dict[str, str]
-    tables: list[Table]
+    tables: list[ReportTable]

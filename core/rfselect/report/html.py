@@ -8,7 +8,8 @@ from typing import Any
 import jinja2
 
 from rfselect.errors import Notice
-from rfselect.report import kinds, policy, references
+from rfselect.report import kinds, policy
+from rfselect.report.text import references
 from rfselect.result import Result
 from rfselect.wording import duration, joined, printable, quoted, shortened
 
@@ -28,7 +29,8 @@ _TEMPLATES.filters["shortened"] = shortened
 
 def render(result: Result, labels: dict[str, str] | None = None, warnings: Sequence[Notice] = ()) -> str:
     """`labels` say which job and data this is. `warnings` are those from reading the data."""
-    from rfselect.report import images, plots
+    from rfselect.report.plots import figures as plots
+    from rfselect.report.plots import images
 
     figures = []
     for name, plot in plots.plots_of(result).items():

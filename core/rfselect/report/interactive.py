@@ -17,13 +17,13 @@ class InteractiveResult(Result):
     @property
     def plots(self) -> list[str]:
         """The names that `plot` takes for this result."""
-        from rfselect.report.plots import plots_of
+        from rfselect.report.plots.figures import plots_of
 
         return list(plots_of(self))
 
     def plot(self, name: str | None = None) -> "Figure":
         """One of `plots`, by default the first, as a matplotlib figure. Save it with its `savefig`."""
-        from rfselect.report.plots import draw
+        from rfselect.report.plots.figures import draw
 
         return draw(self, name)
 

@@ -1,7 +1,7 @@
 """The words for a result of any kind. Nothing here needs matplotlib."""
 
-from rfselect.report import manuscript, selection, stability, study, tuning
 from rfselect.report.content import Overview
+from rfselect.report.text import manuscript, selection, stability, study, tuning
 from rfselect.result import Result
 
 _KINDS = {

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.random import Generator
 
-from rfselect.data.dataset import Dataset, Floats
+from rfselect.arrays import Floats
+from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError
 from rfselect.result import LeftOut, Usage
 from rfselect.spec import Boruta, Forest, ImportanceName, MethodOptions, Ranking, Vita

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from rfselect.arrays import Arrays
-from rfselect.data.dataset import Column, Dataset, Flags, Floats
+from rfselect.arrays import Arrays, Flags, Floats
+from rfselect.data.dataset import Column, Dataset
 from rfselect.errors import InputError, LimitError
 
 BLOCKS = 6

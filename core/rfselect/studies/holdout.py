@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rfselect.data.dataset import Flags, Floats
-from rfselect.methods.prediction import error_of, sample_errors
+from rfselect.arrays import Flags, Floats
+from rfselect.methods.out_of_bag import error_of, sample_errors
 from rfselect.problem.outcome import Outcome
 
 

@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 from numpy.random import Generator
 
-from rfselect.data.dataset import Column, Dataset, Floats, Ints
+from rfselect.arrays import Floats, Ints
+from rfselect.data.dataset import Column, Dataset
 from rfselect.problem.outcome import Outcome, outcome_columns
 from rfselect.problem.problem import Problem, row_keys
 from rfselect.spec import Analysis, Survival

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rfselect.arrays import Arrays
-from rfselect.data.dataset import Floats, Ints
+from rfselect.arrays import Arrays, Floats, Ints
 from rfselect.parts import Control
 from rfselect.result import Row
 from rfselect.spec import Analysis
 from rfselect.studies.designs import Simulation
-from rfselect.studies.settings import Arm
+from rfselect.studies.grid import Arm
 from rfselect.studies.specs import GridValues
 from rfselect.studies.trials import Trial, select_once
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.random import Generator
 
-from rfselect.arrays import Arrays
-from rfselect.data.dataset import Dataset, Flags, Floats, Ints
+from rfselect.arrays import Arrays, Flags, Floats, Ints
+from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError, Notice
 from rfselect.forest.request import Request
 from rfselect.methods.defaults import filled_forest
@@ -18,8 +18,8 @@ from rfselect.parts import Control, Estimate, Stage, run_plan
 from rfselect.provenance import describe_run
 from rfselect.result import Document, Result, Row
 from rfselect.spec import Analysis, Forest
+from rfselect.studies.grid import trial_seconds
 from rfselect.studies.scoring import jaccard, mean_and_error, selected_lists
-from rfselect.studies.settings import trial_seconds
 from rfselect.studies.specs import Stability
 from rfselect.studies.trials import Trial, Trials, concatenated, select_once, selection_of
 
@@ -150,7 +150,7 @@ class StabilityPlan(Trials[Flags]):
         return Result(Document.model_validate(fields), whole.table | {"frequency": frequency}, whole.figures)
 
     def _errors(self, measures: Floats, whole: Result) -> Row:
-        from rfselect.methods.prediction import MEASURES
+        from rfselect.methods.out_of_bag import MEASURES
 
         outcome = self.problem.outcome
         (honest, spread), (chance, _), (refitted, _), *by_class = map(mean_and_error, measures.T)

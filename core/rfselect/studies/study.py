@@ -17,8 +17,8 @@ from rfselect.result import Document, Result, Row
 from rfselect.spec import Analysis, Forest, Importance, MethodOptions
 from rfselect.studies.catalogue import look_up
 from rfselect.studies.designs import Simulation
+from rfselect.studies.grid import Arm, add_arm, changed, settings_of
 from rfselect.studies.scoring import Scorer, optima
-from rfselect.studies.settings import Arm, add_arm, changed, settings_of
 from rfselect.studies.specs import GridValues, Strobl, Study, Study2
 from rfselect.studies.trials import Trial, Trials, concatenated
 

@@ -7,11 +7,11 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from rfselect.arrays import Arrays
-from rfselect.data.dataset import Dataset, Floats, Ints
+from rfselect.arrays import Arrays, Floats, Ints
+from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError
 from rfselect.methods.planning import drawn_seed, plan_selection
-from rfselect.methods.selection import Selection
+from rfselect.methods.selection_plan import Selection
 from rfselect.parts import PART_SECONDS, Control, Plan, Stage
 from rfselect.spec import MAX_SEED, Analysis
 

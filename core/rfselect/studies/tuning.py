@@ -14,16 +14,16 @@ from rfselect.errors import InputError, Notice
 from rfselect.forest.settings import mtry_for
 from rfselect.methods.defaults import SUBSAMPLE
 from rfselect.methods.planning import plan_on
-from rfselect.methods.selection import Selection
+from rfselect.methods.selection_plan import Selection
 from rfselect.parts import Control, Estimate, Stage
 from rfselect.provenance import describe_run
 from rfselect.result import Document, Result, Row
 from rfselect.spec import Analysis
 from rfselect.studies.designs import Simulation
+from rfselect.studies.grid import Arm, Setting, add_arm, changed, mtry_columns, settings_of
 from rfselect.studies.planting import Planter
 from rfselect.studies.recommending import holds_fdr, recommend, survivors
 from rfselect.studies.scoring import Scorer
-from rfselect.studies.settings import Arm, Setting, add_arm, changed, mtry_columns, settings_of
 from rfselect.studies.specs import GridValues, Tuning
 from rfselect.studies.trials import Trial, Trials, concatenated, selection_of
 

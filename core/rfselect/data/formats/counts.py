@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
+from rfselect.arrays import Ints
 from rfselect.data.categories import STRAY
 from rfselect.data.cells import MISSING, is_number, text_places
 from rfselect.data.context import Context
-from rfselect.data.dataset import Ints
 from rfselect.data.grid import Grid
 from rfselect.data.layout import variables_in_rows
 from rfselect.data.margins import occupied, without_totals

@@ -6,10 +6,10 @@ from typing import IO
 import numpy as np
 from pydantic import JsonValue, ValidationError
 
+from rfselect.arrays import Floats
 from rfselect.data.categories import metadata_column
 from rfselect.data.cells import Lexicon
 from rfselect.data.context import Context, quoted
-from rfselect.data.dataset import Floats
 from rfselect.data.grid import check_size
 from rfselect.data.json_table import JsonTable
 from rfselect.data.labels import as_cell

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rfselect.arrays import Floats, Ints
 from rfselect.data.categories import metadata_column
 from rfselect.data.cells import is_filled, is_text
 from rfselect.data.context import Context, position_of, quoted
-from rfselect.data.dataset import Floats, Ints
 from rfselect.data.grid import Grid, check_size
 from rfselect.data.margins import occupied, without_footer
 from rfselect.data.names import OUTCOME_NAME

@@ -4,9 +4,9 @@ from typing import IO, Any
 
 import numpy as np
 
+from rfselect.arrays import Floats, Ints
 from rfselect.data.cells import Lexicon
 from rfselect.data.context import Context, library_failures, require_extra
-from rfselect.data.dataset import Floats, Ints
 from rfselect.data.grid import Grid, check_size
 from rfselect.data.labels import as_cell
 from rfselect.errors import InputError

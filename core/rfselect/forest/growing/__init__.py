@@ -1,0 +1,1 @@
+"""Growing trees: drawing samples and candidates, searching for splits, and splitting."""

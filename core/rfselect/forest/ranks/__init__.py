@@ -1,0 +1,1 @@
+"""Columns as ranks, what can be counted from them, and their shadows."""

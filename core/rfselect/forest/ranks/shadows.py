@@ -1,0 +1,125 @@
+"""Permuted copies of columns, which are unrelated to the outcome but respect batches and subjects."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rfselect.arrays import Ints
+from rfselect.forest.runtime.compiling import entry_point, inlined, signed
+from rfselect.forest.runtime.records import Array, Columns
+from rfselect.forest.runtime.streams import below, tree_state
+from rfselect.forest.simd.memory import scratch
+from rfselect.forest.simd.transposing import new_ranks
+from rfselect.problem.design import Design
+from rfselect.threads import column_chunks, ordered_map
+
+_CHEAPER_THAN_RANKING = 8
+"""So a chunk can be this many times as large."""
+
+
+class Exchange(NamedTuple):
+    """The design's units, and the blocks within which they can trade places."""
+
+    samples: Array
+    """Unit after unit, block after block."""
+    unit_starts: Array
+    block_starts: Array
+
+
+def exchange_of(design: Design) -> Exchange:
+    units = design.units
+    samples = np.lexsort((design.strata, units, design.blocks))
+    unit_starts = np.flatnonzero(np.diff(units[samples], prepend=-1, append=-1))
+    block_starts = np.flatnonzero(np.diff(design.blocks[samples[unit_starts[:-1]]], prepend=-1, append=-1))
+    return Exchange(*(part.astype(np.uint32) for part in (samples, unit_starts, block_starts)))
+
+
+def subset(columns: Columns, kept: Ints) -> Columns:
+    ranks = new_ranks(len(kept), columns.ranks.shape[1], columns.ranks.dtype)
+    ranks[:] = columns.ranks[kept]
+    return columns._replace(ranks=ranks, traits=columns.traits[kept], source=columns.source[kept])
+
+
+def permuted(columns: Columns, exchange: Exchange, seed: np.uint64, threads: int) -> Columns:
+    """Every column under one permutation, which is the same as permuting the outcome."""
+    return _extended(columns, 0, 1, exchange, seed, True, threads)
+
+
+def with_shadows(
+    columns: Columns, exchange: Exchange, seed: np.uint64, threads: int, together: bool, fewest: int = 1
+) -> Columns:
+    """The columns and then their shadows, repeated until there are `fewest`.
+
+    With `together`, all shadows share one permutation, and so keep their correlations.
+    """
+    return _extended(columns, 1, -(-fewest // len(columns.ranks)), exchange, seed, together, threads)
+
+
+def with_unstored_shadows(columns: Columns, exchange: Exchange, seed: np.uint64) -> Columns:
+    """The same columns as `with_shadows` gives `together`, in half the memory. Only growth can read them."""
+    samples = columns.ranks.shape[1]
+    numbered = columns._replace(ranks=np.arange(samples, dtype=np.uint32)[None])
+    (donors,) = permuted(numbered, exchange, seed, 1).ranks
+    return columns._replace(
+        traits=np.tile(columns.traits, 2), source=np.tile(columns.source, 2), donors=donors
+    )
+
+
+def _extended(
+    columns: Columns,
+    copies: int,
+    shadows: int,
+    exchange: Exchange,
+    seed: np.uint64,
+    together: bool,
+    threads: int,
+) -> Columns:
+    count, samples = columns.ranks.shape
+    ranks = new_ranks((copies + shadows) * count, samples, columns.ranks.dtype)
+    sets = ranks.reshape(copies + shadows, count, samples)
+
+    def fill(chunk: slice) -> None:
+        own, stream = columns.ranks[chunk], scratch(1, np.uint64)
+        units, donors = scratch((2, samples), np.uint32)
+        sets[:copies, chunk] = own
+        for number in range(shadows):
+            first, target = 0 if together else number * count + chunk.start, sets[copies + number, chunk]
+            _write_shadows(own, exchange, seed, first, together, stream, units, donors, target)
+
+    list(ordered_map(fill, column_chunks(count, samples // _CHEAPER_THAN_RANKING + 1), threads))
+    traits, source = (np.tile(part, copies + shadows) for part in (columns.traits, columns.source))
+    return columns._replace(ranks=ranks, traits=traits, source=source)
+
+
+@entry_point
+def _write_shadows(
+    ranks: Array, exchange: Exchange, seed: np.uint64, first: int, together: bool, stream: Array,
+    units: Array, donors: Array, shadows: Array,
+) -> None:  # fmt: skip
+    for column in range(len(shadows)):
+        if column == 0 or not together:
+            stream[0] = tree_state(seed, first + column)
+            _draw_donors(exchange, stream, units, donors)
+        own, shadow = ranks[column], shadows[column]
+        for sample in range(len(donors)):
+            shadow[sample] = own[donors[sample]]
+
+
+@inlined
+def _draw_donors(exchange: Exchange, stream: Array, units: Array, donors: Array) -> None:
+    samples, starts = exchange.samples, exchange.unit_starts
+    for block in range(len(exchange.block_starts) - 1):
+        first = exchange.block_starts[block]
+        for unit in range(first, exchange.block_starts[block + 1]):
+            other = np.uint32(first + below(stream, unit - first + 1))
+            units[unit] = units[other]
+            units[other] = unit
+    if len(starts) > len(samples):
+        for unit in range(len(samples)):
+            donors[samples[unit]] = samples[units[unit]]
+        return
+    for unit in range(len(starts) - 1):
+        # A smaller donor's samples are used again in turn, which errs on the side of a wider null.
+        first, size = starts[units[unit]], starts[units[unit] + 1] - starts[units[unit]]
+        for at in range(starts[unit], starts[unit + 1]):
+            donors[samples[at]] = samples[first + signed(at - starts[unit]) % signed(size)]

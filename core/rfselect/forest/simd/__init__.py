@@ -1,0 +1,1 @@
+"""Vectors of candidate variables, and the sorting and transposing that are done on them."""

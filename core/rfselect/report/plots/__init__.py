@@ -1,0 +1,1 @@
+"""Drawing. Only this part of the report needs matplotlib."""

@@ -1,0 +1,145 @@
+"""The leading variables against the outcome, a panel each."""
+
+import json
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from rfselect.arrays import Flags, Floats
+from rfselect.report.plots import canvas
+from rfselect.report.plots.canvas import BLUE, FAINT, INK, WIDTH, Chart, colour
+from rfselect.report.plots.lettering import fitted, widest
+from rfselect.result import Result
+
+MOST_PANELS, MOST_CLASSES, MOST_LEVELS = 6, 20, 6
+_ACROSS, _FEW_VALUES = 3, 4
+
+
+class PlottedVariable(NamedTuple):
+    name: str
+    values: Floats
+    levels: list[str]
+    """What the values index. Empty for numbers."""
+
+    def groups(self) -> list[tuple[str, Flags]]:
+        """The samples of each level, with the rarest levels together."""
+        known = ~np.isnan(self.values)
+        codes, sizes = np.unique(self.values[known].astype(np.int64), return_counts=True)
+        kept = codes if len(codes) <= MOST_LEVELS else np.sort(codes[np.argsort(-sizes)[: MOST_LEVELS - 1]])
+        groups = [(self.levels[code], self.values == code) for code in kept]
+        if len(kept) < len(codes):
+            groups.append(("(others)", known & ~np.isin(self.values, kept)))
+        return groups
+
+
+def panel_variables(result: Result) -> list[PlottedVariable]:
+    """Numbers with very few values, such as genotypes, are drawn as categories."""
+    figures, variables = result.figures, []
+    rows = figures["shown_rows"][: min(len(result.selected) or MOST_PANELS, MOST_PANELS)]
+    labels = json.loads(figures["shown_levels"].item())
+    for row, values, levels in zip(rows, figures["shown_values"], labels, strict=False):
+        distinct = np.unique(values[~np.isnan(values)])
+        if not levels and len(distinct) <= min(_FEW_VALUES, len(values) // 3):
+            levels = [f"{value:.10g}" for value in distinct]
+            values = np.where(np.isnan(values), np.nan, np.searchsorted(distinct, values))
+        variables.append(PlottedVariable(result.table["name"][row], values, levels))
+    return variables
+
+
+def top_variables(result: Result) -> Chart:
+    figures, task, variables = result.figures, result.run.spec["task"], panel_variables(result)
+    classes = np.sort(np.argsort(-figures["class_sizes"], kind="stable")[:MOST_CLASSES]).tolist()
+    labels = [fitted(str(figures["classes"][code]), 1.8) for code in classes]
+    height = max(1.1, 0.24 * len(classes)) if classes else 1.45
+    left, gap, below = (widest(labels) + 0.2, 0.3, 0.45) if classes else (0.75, 0.6, 0.6)
+    width = (WIDTH - left - 0.25 - gap * (_ACROSS - 1)) / _ACROSS
+    chart = Chart(math.ceil(len(variables) / _ACROSS) * (0.3 + height + below))
+    roomy = widest([fitted(variable.name, WIDTH) for variable in variables]) < 0.9 * width
+    title: dict[str, Any] = {"weight": "bold"} if roomy else {"size": 7}
+    for at, variable in enumerate(variables):
+        down, across = divmod(at, _ACROSS)
+        axes = chart.panel(left + across * (width + gap), 0.3 + down * (0.3 + height + below), width, height)
+        axes.text(0, 1.05, fitted(variable.name, 1.3 * width), transform=axes.transAxes, **title)
+        if classes:
+            members = [figures["shown_outcome"] == code for code in classes]
+            (_shares if variable.levels else _strips)(axes, variable, members)
+            axes.set(yticks=[], ylim=(len(classes) - 0.5, -0.5))
+            canvas.label_rows(axes, [] if across else labels)
+        elif task == "regression":
+            _scatter(axes, variable, figures["shown_outcome"], width)
+            axes.set_ylabel("" if across else fitted(result.run.spec["outcome"], height + 0.4))
+        else:
+            _survival(axes, variable, figures["shown_outcome"], figures["shown_event"])
+            axes.set_xlabel(fitted(result.run.spec["outcome"]["time"], width))
+            axes.set_ylabel("" if across else "Share without an event")
+    return chart
+
+
+def kaplan_meier(time: Floats, event: Flags) -> tuple[Floats, Floats]:
+    """The steps of the survival curve, from time 0."""
+    times, at, leaving = np.unique(time, return_inverse=True, return_counts=True)
+    at_risk = np.cumsum(leaving[::-1])[::-1]
+    return np.append(0, times), np.append(1, np.cumprod(1 - np.bincount(at, event) / at_risk))
+
+
+def _jitter(count: int) -> Floats:
+    """Evenly spread, and the same each time."""
+    return (np.arange(count) * 0.618034 % 1 - 0.5) * 0.6
+
+
+def _strips(axes: Axes, variable: PlottedVariable, members: list[Flags]) -> None:
+    for row, member in enumerate(members):
+        values = variable.values[member & ~np.isnan(variable.values)]
+        if len(values):
+            axes.plot(values, row + _jitter(len(values)), "o", color=colour(row), alpha=0.65)
+            axes.plot([np.median(values)] * 2, [row - 0.4, row + 0.4], color=INK)
+    canvas.compress_skewed_x(axes, variable.values)
+
+
+def _shares(axes: Axes, variable: PlottedVariable, members: list[Flags]) -> None:
+    groups, inches = variable.groups(), axes.bbox.width / axes.figure.dpi
+    counts = np.array([[(own & member).sum() for member in members] for _, own in groups])
+    shares = counts / np.maximum(counts.sum(axis=0), 1)
+    starts = np.cumsum(shares, axis=0) - shares
+    for at, (level, _) in enumerate(groups):
+        axes.barh(range(len(members)), shares[at], 0.8, starts[at], color=colour(at), alpha=0.55)
+        for row in np.flatnonzero(shares[at] * inches > 0.12).tolist():
+            label = fitted(level, shares[at, row] * inches)
+            axes.text(starts[at, row] + shares[at, row] / 2, row, label, ha="center", va="center_baseline")
+    axes.set_xticks([0, 0.5, 1], ["0%", "50%", "100%"])
+
+
+def _scatter(axes: Axes, variable: PlottedVariable, outcome: Floats, width: float) -> None:
+    if not variable.levels:
+        axes.plot(variable.values, outcome, "o", color=BLUE, alpha=0.6)
+        canvas.compress_skewed_x(axes, variable.values)
+        return
+    groups = variable.groups()
+    for at, (_, own) in enumerate(groups):
+        axes.plot(at + _jitter(own.sum()), outcome[own], "o", color=colour(at), alpha=0.6)
+        axes.plot([at - 0.4, at + 0.4], [np.median(outcome[own])] * 2, color=INK)
+    axes.set_xticks(range(len(groups)), [fitted(level, width / len(groups)) for level, _ in groups])
+
+
+def _survival(axes: Axes, variable: PlottedVariable, time: Floats, event: Flags) -> None:
+    groups = variable.groups() if variable.levels else _halves(variable.values)
+    lines = [
+        axes.step(*kaplan_meier(time[own], event[own]), where="post", color=colour(at))[0]
+        for at, (_, own) in enumerate(groups)
+    ]
+    labels = [fitted(label, 1.2) for label, _ in groups]
+    axes.legend(lines, labels, loc="lower left", handlelength=1, labelspacing=0.2, borderpad=0)
+    axes.set(ylim=(0, 1.03), xlim=(0, None))
+    axes.grid(axis="y", color=FAINT)
+
+
+def _halves(values: Floats) -> list[tuple[str, Flags]]:
+    known = values[~np.isnan(values)]
+    if not len(known):
+        return []
+    # Where most samples share the largest value, nothing lies above the median.
+    cut = min(np.median(known), known[known < known.max()].max(initial=known.min()))
+    halves = [(f"≤ {cut:.3g}", values <= cut), (f"> {cut:.3g}", values > cut)]
+    return [(label, own) for label, own in halves if own.any()]
