@@ -16,7 +16,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 def csv_chunks(table: Arrays) -> Iterator[str]:
     """The header, then the rows in pieces. Null is an empty cell, and floats read back exactly."""
-    yield _lines([[_quoted(spreadsheet_safe(name))] for name in table])
+    yield _lines([[_csv_cell(spreadsheet_safe(name))] for name in table])
     step = max(1, _CELLS_AT_ONCE // max(1, len(table)))
     for start in range(0, max(map(len, table.values()), default=0), step):
         yield _lines([_cells(name, column[start : start + step]) for name, column in table.items()])
@@ -35,7 +35,7 @@ def spreadsheet_safe(text: str) -> str:
     return text
 
 
-def _quoted(text: str) -> str:
+def _csv_cell(text: str) -> str:
     """Semicolons and tabs are quoted too: some spreadsheets split on them, which could bare a formula."""
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
@@ -47,7 +47,7 @@ def _cells(name: str, column: NDArray[Any]) -> list[str]:
     if column.dtype.kind in "fiu":
         written = "{:.0f}".format if name in WHOLE_NUMBER_COLUMNS else repr
         return [written(value) if value == value else "" for value in values]
-    return ["" if value is None else _quoted(spreadsheet_safe(str(value))) for value in values]
+    return ["" if value is None else _csv_cell(spreadsheet_safe(str(value))) for value in values]
 
 
 def _lines(columns: list[list[str]]) -> str:

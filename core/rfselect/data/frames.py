@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from rfselect.data.categories import as_written, number_column, stray_cell
-from rfselect.data.cells import Lexicon, is_text
+from rfselect.data.cells.categories import as_written, number_column, stray_cell
+from rfselect.data.cells.lexicon import Lexicon, is_text
+from rfselect.data.cells.names import repeated
 from rfselect.data.context import Context
 from rfselect.data.dataset import Column, Dataset
 from rfselect.data.labels import as_label
-from rfselect.data.names import repeated
 from rfselect.data.options import Limits, ReadOptions
 from rfselect.errors import InputError, listing
 

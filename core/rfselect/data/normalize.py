@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from rfselect.data.cells.names import OUTCOME_NAME
 from rfselect.data.context import Context, quoted
 from rfselect.data.dataset import Dataset
 from rfselect.data.formats.counts import COUNT_FORMATS
-from rfselect.data.names import OUTCOME_NAME
 from rfselect.errors import InputError, listing
 
 

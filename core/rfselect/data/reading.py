@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 from pydantic import JsonValue
 
-from rfselect.data.assembly import assemble
 from rfselect.data.context import Context
 from rfselect.data.dataset import Dataset
-from rfselect.data.describing import describe
 from rfselect.data.description import Description, Provenance
 from rfselect.data.formats.counts import COUNT_FORMATS
+from rfselect.data.inspection import describe
 from rfselect.data.normalize import counts_per_million
 from rfselect.data.options import DEFAULT_OPTIONS, Limits, ReadOptions
 from rfselect.data.recognition import check_start, read_sheet, read_table
-from rfselect.data.sample_sheet import Sheet, join
+from rfselect.data.sheets.joining import Sheet, join
+from rfselect.data.table.assembly import assemble
 from rfselect.data.unpacking import open_unpacked
 from rfselect.errors import InputError
 

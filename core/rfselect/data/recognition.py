@@ -6,21 +6,22 @@ from typing import IO
 from pydantic import JsonValue
 
 from rfselect.data.context import Context, quoted
-from rfselect.data.delimited import DelimitedText
-from rfselect.data.formats import cls, counts, gct, geo, maxquant, plink
+from rfselect.data.formats import counts, gct, geo, maxquant, plink
 from rfselect.data.formats.h5ad import read_h5ad
 from rfselect.data.formats.json_body import read_json
 from rfselect.data.formats.long import read_long
 from rfselect.data.formats.parquet import read_parquet
-from rfselect.data.formats.workbook import Worksheet
-from rfselect.data.grid import Grid, check_extent, read_grid
-from rfselect.data.header import Header, find_header
-from rfselect.data.layout import lay_out
-from rfselect.data.sample_sheet import Sheet
-from rfselect.data.source import Source
-from rfselect.data.table import Table
-from rfselect.data.table_sheet import TableSheet
-from rfselect.data.text import TextFile
+from rfselect.data.rows.delimited import DelimitedText
+from rfselect.data.rows.lines import TextFile
+from rfselect.data.rows.source import Source
+from rfselect.data.rows.workbook import Worksheet
+from rfselect.data.sheets import cls
+from rfselect.data.sheets.by_id import SheetById
+from rfselect.data.sheets.joining import Sheet
+from rfselect.data.table.grid import Grid, check_extent, read_grid
+from rfselect.data.table.header import Header, find_header
+from rfselect.data.table.layout import lay_out
+from rfselect.data.table.oriented import Table
 from rfselect.data.unpacking import ZIP, first_bytes
 from rfselect.errors import InputError
 
@@ -50,13 +51,13 @@ def read_table(file: IO[bytes], context: Context, sheet: Sheet | None) -> tuple[
 
 def read_sheet(file: IO[bytes], context: Context) -> Sheet:
     if first_bytes(file).startswith(_PARQUET):
-        return TableSheet(read_parquet(file, context), context)
+        return SheetById(read_parquet(file, context), context)
     source = _open_source(file, context)
     if isinstance(source, DelimitedText) and cls.is_cls(source.text):
         return cls.ClsSheet(source.text, context)
     if geo.is_series_matrix(source):
-        return TableSheet(geo.series_matrix_as_sheet(source, context), context, is_metadata=True)
-    return TableSheet(read_grid(source, find_header(source)), context)
+        return SheetById(geo.series_matrix_as_sheet(source, context), context, is_metadata=True)
+    return SheetById(read_grid(source, find_header(source)), context)
 
 
 def check_start(start: IO[bytes], context: Context) -> None:

@@ -5,14 +5,14 @@ import re
 import numpy as np
 
 from rfselect.arrays import Ints
-from rfselect.data.categories import STRAY
-from rfselect.data.cells import MISSING, is_number, text_places
+from rfselect.data.cells.categories import STRAY
+from rfselect.data.cells.lexicon import MISSING, is_number, text_places
+from rfselect.data.cells.names import names_rows
 from rfselect.data.context import Context
-from rfselect.data.grid import Grid
-from rfselect.data.layout import variables_in_rows
-from rfselect.data.margins import occupied, without_totals
-from rfselect.data.names import names_rows
-from rfselect.data.table import Table
+from rfselect.data.table.grid import Grid
+from rfselect.data.table.layout import variables_in_rows
+from rfselect.data.table.margins import occupied, without_totals
+from rfselect.data.table.oriented import Table
 from rfselect.errors import InputError
 
 COUNT_FORMATS = ("featurecounts", "htseq", "star")

@@ -5,10 +5,10 @@ from itertools import islice
 import numpy as np
 
 from rfselect.data.context import Context, position_of
-from rfselect.data.grid import read_grid
-from rfselect.data.header import Header
-from rfselect.data.source import Source
-from rfselect.data.table import Table, samples_in_columns
+from rfselect.data.rows.source import Source
+from rfselect.data.table.grid import read_grid
+from rfselect.data.table.header import Header
+from rfselect.data.table.oriented import Table, samples_in_columns
 from rfselect.errors import InputError
 
 

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from rfselect.data.categories import metadata_column
+from rfselect.data.cells.categories import metadata_column
 from rfselect.data.context import Context
-from rfselect.data.grid import Grid, read_grid
-from rfselect.data.header import Header
-from rfselect.data.margins import occupied
-from rfselect.data.source import ListSource, Source
-from rfselect.data.table import Table, samples_in_columns
+from rfselect.data.rows.source import ListSource, Source
+from rfselect.data.table.grid import Grid, read_grid
+from rfselect.data.table.header import Header
+from rfselect.data.table.margins import occupied
+from rfselect.data.table.oriented import Table, samples_in_columns
 from rfselect.errors import InputError
 
 _ACCESSION = "geo_accession"

@@ -8,11 +8,11 @@ from typing import IO
 
 import numpy as np
 
-from rfselect.data.categories import metadata_column
-from rfselect.data.cells import Lexicon
+from rfselect.data.cells.categories import metadata_column
+from rfselect.data.cells.lexicon import Lexicon
 from rfselect.data.context import Context, require_extra
 from rfselect.data.labels import as_label
-from rfselect.data.table import Table
+from rfselect.data.table.oriented import Table
 from rfselect.errors import InputError, LimitError
 
 

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rfselect.data.context import Context, library_failures
-from rfselect.data.grid import check_size
 from rfselect.data.options import DEFAULT_OPTIONS, Limits
+from rfselect.data.table.grid import check_size
 from rfselect.errors import InputError
 
 _BYTES_PER_ALLOWANCE = 50_000_000

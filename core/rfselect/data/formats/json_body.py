@@ -7,13 +7,13 @@ import numpy as np
 from pydantic import JsonValue, ValidationError
 
 from rfselect.arrays import Floats
-from rfselect.data.categories import metadata_column
-from rfselect.data.cells import Lexicon
+from rfselect.data.cells.categories import metadata_column
+from rfselect.data.cells.lexicon import Lexicon
 from rfselect.data.context import Context, quoted
-from rfselect.data.grid import check_size
 from rfselect.data.json_table import JsonTable
 from rfselect.data.labels import as_cell
-from rfselect.data.table import Table
+from rfselect.data.table.grid import check_size
+from rfselect.data.table.oriented import Table
 from rfselect.errors import InputError
 
 Cell = float | str | bool | None

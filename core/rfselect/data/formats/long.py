@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from rfselect.arrays import Floats, Ints
-from rfselect.data.categories import metadata_column
-from rfselect.data.cells import is_filled, is_text
+from rfselect.data.cells.categories import metadata_column
+from rfselect.data.cells.lexicon import is_filled, is_text
+from rfselect.data.cells.names import OUTCOME_NAME
 from rfselect.data.context import Context, position_of, quoted
-from rfselect.data.grid import Grid, check_size
-from rfselect.data.margins import occupied, without_footer
-from rfselect.data.names import OUTCOME_NAME
-from rfselect.data.table import Table
+from rfselect.data.table.grid import Grid, check_size
+from rfselect.data.table.margins import occupied, without_footer
+from rfselect.data.table.oriented import Table
 from rfselect.errors import InputError
 
 

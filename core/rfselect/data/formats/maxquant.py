@@ -3,9 +3,9 @@
 import numpy as np
 
 from rfselect.data.context import Context, position_of, quoted
-from rfselect.data.grid import Grid
-from rfselect.data.margins import occupied, without_totals
-from rfselect.data.table import Table, samples_in_columns
+from rfselect.data.table.grid import Grid
+from rfselect.data.table.margins import occupied, without_totals
+from rfselect.data.table.oriented import Table, samples_in_columns
 from rfselect.errors import InputError, listing
 
 _FAMILIES = ("LFQ intensity", "iBAQ", "Intensity", "Reporter intensity corrected", "MS/MS count", "Top3")

@@ -5,10 +5,10 @@ from typing import IO, Any
 import numpy as np
 
 from rfselect.arrays import Floats, Ints
-from rfselect.data.cells import Lexicon
+from rfselect.data.cells.lexicon import Lexicon
 from rfselect.data.context import Context, library_failures, require_extra
-from rfselect.data.grid import Grid, check_size
 from rfselect.data.labels import as_cell
+from rfselect.data.table.grid import Grid, check_size
 from rfselect.errors import InputError
 
 

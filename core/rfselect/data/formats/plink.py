@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from rfselect.data.cells.names import repeated
 from rfselect.data.context import Context, position_of
-from rfselect.data.grid import Grid
-from rfselect.data.margins import occupied
-from rfselect.data.names import repeated
-from rfselect.data.table import Table, samples_in_rows
+from rfselect.data.table.grid import Grid
+from rfselect.data.table.margins import occupied
+from rfselect.data.table.oriented import Table, samples_in_rows
 
 _PEDIGREE = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"]
 

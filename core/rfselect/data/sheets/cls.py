@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from rfselect.data.categories import metadata_column
+from rfselect.data.cells.categories import metadata_column
 from rfselect.data.context import Context
 from rfselect.data.dataset import Column, Dataset
 from rfselect.data.description import Names, SampleSheet
-from rfselect.data.sample_sheet import Sheet
-from rfselect.data.text import TextFile
+from rfselect.data.rows.lines import TextFile
+from rfselect.data.sheets.joining import Sheet
 from rfselect.errors import InputError, listing
 
 

@@ -8,16 +8,16 @@ from unicodedata import normalize
 import numpy as np
 
 from rfselect.arrays import Ints
-from rfselect.data.assembly import assemble
+from rfselect.data.cells.names import repeated
 from rfselect.data.context import Context, position_of, quoted
 from rfselect.data.dataset import Column, Dataset
 from rfselect.data.description import Names, SampleSheet
-from rfselect.data.grid import Grid
-from rfselect.data.layout import find_id_column
-from rfselect.data.margins import occupied
-from rfselect.data.names import repeated
-from rfselect.data.sample_sheet import Sheet
-from rfselect.data.table import Table, samples_in_columns, samples_in_rows
+from rfselect.data.sheets.joining import Sheet
+from rfselect.data.table.assembly import assemble
+from rfselect.data.table.grid import Grid
+from rfselect.data.table.layout import find_id_column
+from rfselect.data.table.margins import occupied
+from rfselect.data.table.oriented import Table, samples_in_columns, samples_in_rows
 from rfselect.errors import InputError, listing
 
 _ALIGNMENT_FILE = re.compile(
@@ -26,7 +26,7 @@ _ALIGNMENT_FILE = re.compile(
 _IN_HEADER = -1
 
 
-class TableSheet(Sheet):
+class SheetById(Sheet):
     """A table with a row, or a column, for each sample."""
 
     def __init__(self, grid: Grid, context: Context, is_metadata: bool = False) -> None:

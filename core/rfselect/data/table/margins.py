@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from rfselect.arrays import Ints
-from rfselect.data.cells import is_filled
+from rfselect.data.cells.lexicon import is_filled
 from rfselect.data.context import Context, quoted
-from rfselect.data.grid import Grid
+from rfselect.data.table.grid import Grid
 from rfselect.errors import InputError, listing
 
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|mean|average|median|std|stdev|summe|gesamt", re.IGNORECASE)

@@ -1,17 +1,18 @@
 """A text file as numbered lines."""
 
+import codecs
 import io
 from collections.abc import Iterator
 from typing import IO
 
+import chardet
 import numpy as np
-from charset_normalizer import from_bytes
 
 from rfselect.data.context import Context
 from rfselect.data.unpacking import BLOCK_BYTES
 from rfselect.errors import InputError
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _SAVE_AGAIN = "Save it as CSV in UTF-8, or as xlsx."
 
 
@@ -32,18 +33,14 @@ class TextFile:
         """No fewer than the file has."""
         sample = b""
         while block := file.read(BLOCK_BYTES):
-            if not sample and not block.isascii():
-                # The sample must not end inside a character.
-                while block[-1] > 127 and len(block) < BLOCK_BYTES + 1_000 and (more := file.read(2)):
-                    block += more
-                sample = block
+            # Any block of ASCII reads alike in every encoding, so the first other one is the evidence.
+            sample = sample or (b"" if block.isascii() else block)
             self.n_lines += _line_ends(block)
-        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-        if not matches:
+        encoding = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=BLOCK_BYTES)["encoding"]
+        if encoding is None:
             raise InputError(f"The file is neither text nor a known format. {_SAVE_AGAIN}", "not_text")
-        # Not the library's best: among numbers it has too few letters to rank by, and may garble UTF-8.
-        self.encoding = min((match.encoding for match in matches), key=_ENCODINGS.index)
-        context.notes.dialect["encoding"] = self.encoding.replace("_", "-")
+        self.encoding = codecs.lookup(encoding).name
+        context.notes.dialect["encoding"] = self.encoding.removesuffix("-sig")
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its ending. Only the newest iterator may be advanced."""

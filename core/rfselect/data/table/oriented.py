@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from rfselect.arrays import Floats, Ints
-from rfselect.data.cells import Lexicon
+from rfselect.data.cells.lexicon import Lexicon
 from rfselect.data.context import Context
 from rfselect.data.dataset import Column
-from rfselect.data.grid import Grid
+from rfselect.data.table.grid import Grid
 
 PLAIN_FORMATS = ("table", "xlsx", "parquet")
 """Those that do not say which columns are measurements."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rfselect.arrays import Floats
-from rfselect.data.cells import Decimal, Lexicon
+from rfselect.data.cells.lexicon import Decimal, Lexicon
 from rfselect.data.context import Context, quoted
 from rfselect.errors import InputError
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from rfselect.data.cells.names import OUTCOME_NAME
 from rfselect.data.dataset import Column, Dataset
 from rfselect.data.description import LEVELS_SHOWN, Description, LikelyOutcome, Provenance
 from rfselect.data.labels import similar_labels
-from rfselect.data.names import OUTCOME_NAME
 
 _OUTCOMES_SHOWN = 20
 

@@ -6,10 +6,7 @@ from itertools import compress
 import numpy as np
 
 from rfselect.arrays import Floats, Ints
-from rfselect.data.column_types import code_columns
-from rfselect.data.context import Context
-from rfselect.data.dataset import Column, Dataset
-from rfselect.data.names import (
+from rfselect.data.cells.names import (
     OUTCOME_NAME,
     among,
     check_texts,
@@ -18,7 +15,10 @@ from rfselect.data.names import (
     likely_id_names,
     repeated,
 )
-from rfselect.data.table import PLAIN_FORMATS, Table
+from rfselect.data.context import Context
+from rfselect.data.dataset import Column, Dataset
+from rfselect.data.table.column_types import code_columns
+from rfselect.data.table.oriented import PLAIN_FORMATS, Table
 from rfselect.errors import InputError, listing
 
 _CELLS_AT_ONCE = 1 << 17

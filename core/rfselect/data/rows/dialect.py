@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from rfselect.data.cells import MISSING, Decimal, is_number, parse_number
+from rfselect.data.cells.lexicon import MISSING, Decimal, is_number, parse_number
 from rfselect.data.context import quoted
-from rfselect.data.source import COMMENT_STARTS, Record
+from rfselect.data.rows.source import COMMENT_STARTS, Record
 from rfselect.errors import InputError
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}

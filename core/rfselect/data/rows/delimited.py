@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from rfselect.data.bulk import BulkParser
-from rfselect.data.cells import Decimal, Lexicon
+from rfselect.data.cells.lexicon import Decimal, Lexicon
 from rfselect.data.context import Context
-from rfselect.data.dialect import DELIMITERS, settle_decimal, settle_delimiter
-from rfselect.data.source import COMMENT_STARTS, Block, Record, Source, take_head
-from rfselect.data.text import TextFile
+from rfselect.data.rows.bulk import BulkParser
+from rfselect.data.rows.dialect import DELIMITERS, settle_decimal, settle_delimiter
+from rfselect.data.rows.lines import TextFile
+from rfselect.data.rows.source import COMMENT_STARTS, Block, Record, Source, take_head
 from rfselect.errors import InputError
 
 _BLOCK_CHARACTERS = 1 << 17

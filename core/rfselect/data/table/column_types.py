@@ -5,18 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from rfselect.arrays import Flags, Ints
-from rfselect.data.categories import (
+from rfselect.data.cells.categories import (
     as_written,
     number_column,
     stray_cell,
     stray_text_error,
     warn_of_stray_text,
 )
-from rfselect.data.cells import is_text
+from rfselect.data.cells.lexicon import is_text
+from rfselect.data.cells.names import among, check_texts, is_id_name, likely_label_names
 from rfselect.data.context import Context
 from rfselect.data.dataset import Column
-from rfselect.data.names import among, check_texts, is_id_name, likely_label_names
-from rfselect.data.table import PLAIN_FORMATS, Table
+from rfselect.data.table.oriented import PLAIN_FORMATS, Table
 
 _OUTER_CELLS = 10_000
 _FEWEST_OUTER_COLUMNS = 3

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from rfselect.data.categories import STRAY
-from rfselect.data.cells import MISSING, is_number, parse_number
-from rfselect.data.dialect import usual_width
-from rfselect.data.names import names_rows
-from rfselect.data.source import COMMENT_STARTS, Record, Source
+from rfselect.data.cells.categories import STRAY
+from rfselect.data.cells.lexicon import MISSING, is_number, parse_number
+from rfselect.data.cells.names import names_rows
+from rfselect.data.rows.dialect import usual_width
+from rfselect.data.rows.source import COMMENT_STARTS, Record, Source
 from rfselect.errors import InputError
 
 _CELLS_JUDGED = 200

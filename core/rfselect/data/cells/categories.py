@@ -9,10 +9,10 @@ from itertools import compress
 import numpy as np
 
 from rfselect.arrays import Floats
-from rfselect.data.cells import Lexicon, is_filled, is_number, is_text
+from rfselect.data.cells.lexicon import Lexicon, is_filled, is_number, is_text
+from rfselect.data.cells.names import LABEL_NAME, check_texts, is_id_name
 from rfselect.data.context import Context, quoted
 from rfselect.data.dataset import Column
-from rfselect.data.names import LABEL_NAME, check_texts, is_id_name
 from rfselect.errors import InputError, listing
 
 _FEW_LEVELS = 10

@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from rfselect.arrays import Floats
-from rfselect.data.cells import Lexicon, is_text
+from rfselect.data.cells.lexicon import Lexicon, is_text
 
 _MOST_TEXT_COLUMNS = 256
 # Spellings of NaN that NumPy reads and nobody writes, so that a text cell can be put back as it was.

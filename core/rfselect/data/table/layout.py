@@ -1,17 +1,18 @@
 """Which way round a plain table is, and which column names its rows."""
 
 import re
+from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
 from rfselect.arrays import Ints
-from rfselect.data.categories import STRAY
+from rfselect.data.cells.categories import STRAY
+from rfselect.data.cells.names import OTHER_ID, OUTCOME_NAME, SAMPLE_ID, VARIABLE_ID, names_rows, repeated
 from rfselect.data.context import Context, position_of, quoted
-from rfselect.data.grid import Grid
-from rfselect.data.margins import occupied, without_commented, without_footer, without_totals
-from rfselect.data.names import OTHER_ID, OUTCOME_NAME, SAMPLE_ID, VARIABLE_ID, names_rows, repeated
-from rfselect.data.sample_sheet import Sheet
-from rfselect.data.table import Table, samples_in_columns, samples_in_rows
+from rfselect.data.table.grid import Grid
+from rfselect.data.table.margins import occupied, without_commented, without_footer, without_totals
+from rfselect.data.table.oriented import Table, samples_in_columns, samples_in_rows
 from rfselect.errors import InputError
 
 _VARIABLE_FACT = re.compile(
@@ -23,7 +24,15 @@ _ID_COLUMNS_SOUGHT = 200
 _LABEL_ROWS_SOUGHT = 20
 
 
-def lay_out(grid: Grid, context: Context, sheet: Sheet | None = None) -> Table:
+class ListedSamples(Protocol):
+    """What a sample sheet can tell about the data's layout."""
+
+    def agreement(self, ids: Sequence[str]) -> float: ...
+
+    def lists(self, sample: str) -> bool: ...
+
+
+def lay_out(grid: Grid, context: Context, sheet: ListedSamples | None = None) -> Table:
     rows, columns = occupied(grid, context)
     orientation = context.options.orientation
     if orientation is None:
@@ -51,7 +60,7 @@ def lay_out(grid: Grid, context: Context, sheet: Sheet | None = None) -> Table:
 
 
 def variables_in_rows(
-    grid: Grid, rows: Ints, columns: Ints, context: Context, sheet: Sheet | None = None
+    grid: Grid, rows: Ints, columns: Ints, context: Context, sheet: ListedSamples | None = None
 ) -> Table:
     """Samples in columns, beside a column of names and any that describe the variables."""
     name_column = _find_name_column(grid, columns, context, sheet)
@@ -69,7 +78,7 @@ def variables_in_rows(
     return samples_in_columns(grid, rows, columns, name_column, context)
 
 
-def _find_name_column(grid: Grid, columns: Ints, context: Context, sheet: Sheet | None = None) -> int:
+def _find_name_column(grid: Grid, columns: Ints, context: Context, sheet: ListedSamples | None = None) -> int:
     if context.options.id_column is not None:
         return position_of(context.options.id_column, grid.header, "id_column")
     first = int(columns[0])
@@ -88,7 +97,7 @@ def _find_name_column(grid: Grid, columns: Ints, context: Context, sheet: Sheet 
 
 
 def find_id_column(
-    grid: Grid, rows: Ints, columns: Ints, context: Context, sheet: Sheet | None = None
+    grid: Grid, rows: Ints, columns: Ints, context: Context, sheet: ListedSamples | None = None
 ) -> int | None:
     options = context.options
     if options.id_column is not None:
@@ -128,7 +137,9 @@ def find_id_column(
     return next((column for column in others if identifies(column) and all(grid.written(column, rows))), None)
 
 
-def _sheet_says_columns(grid: Grid, rows: Ints, columns: Ints, context: Context, sheet: Sheet) -> bool | None:
+def _sheet_says_columns(
+    grid: Grid, rows: Ints, columns: Ints, context: Context, sheet: ListedSamples
+) -> bool | None:
     id_column = find_id_column(grid, rows, columns, context, sheet)
     as_rows = sheet.agreement(grid.written(id_column, rows) if id_column is not None else [""] * len(rows))
     as_columns = sheet.agreement([grid.header[column] for column in columns[1:].tolist()])

@@ -12,11 +12,11 @@ from xml.etree import ElementTree
 
 from python_calamine import CalamineWorkbook
 
-from rfselect.data.cells import Decimal
+from rfselect.data.cells.lexicon import Decimal
 from rfselect.data.context import Context, library_failures, quoted
-from rfselect.data.dialect import settle_decimal
 from rfselect.data.labels import as_cell, as_label
-from rfselect.data.source import Record, Source, take_head
+from rfselect.data.rows.dialect import settle_decimal
+from rfselect.data.rows.source import Record, Source, take_head
 from rfselect.data.unpacking import BLOCK_BYTES
 from rfselect.errors import InputError, listing
 

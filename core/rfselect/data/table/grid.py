@@ -9,10 +9,10 @@ from itertools import islice
 import numpy as np
 
 from rfselect.arrays import Flags, Floats, Ints
-from rfselect.data.cells import Lexicon, is_text
+from rfselect.data.cells.lexicon import Lexicon, is_text
 from rfselect.data.context import Context
-from rfselect.data.header import Header
-from rfselect.data.source import Source
+from rfselect.data.rows.source import Source
+from rfselect.data.table.header import Header
 from rfselect.errors import InputError
 
 

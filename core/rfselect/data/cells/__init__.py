@@ -1,0 +1,1 @@
+"""What one cell, one name or one column of cells means."""

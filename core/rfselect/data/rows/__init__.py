@@ -1,0 +1,1 @@
+"""Step 1: a text file or a worksheet as rows of cells."""

@@ -1,0 +1,1 @@
+"""Step 3: joining a sample sheet to the data."""
