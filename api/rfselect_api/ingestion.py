@@ -104,7 +104,7 @@ def _time_limit(seconds: int) -> Iterator[None]:
 
 
 def _store(settings: Settings, dataset_id: str, upload: Upload, source: tuple[str, Json] | None) -> Json:
-    from rfselect.data.reading import attach_samples, read_dataset
+    from rfselect.data.reading import attach_samples, read_files
 
     database, sheet = connect(settings), upload.files.get("samples")
     with _time_limit(settings.max_reading_seconds):
@@ -114,7 +114,7 @@ def _store(settings: Settings, dataset_id: str, upload: Upload, source: tuple[st
                 matrix, Description.model_validate(source[1]), sheet, upload.options, settings
             )
         else:
-            reading = read_dataset(upload.files["file"], sheet, upload.options, settings)
+            reading = read_files(upload.files["file"], sheet, upload.options, settings)
     labels = validated(DatasetLabels, reading.labels | upload.labels.model_dump(exclude_none=True))
     findings = {
         "name": labels.name,

@@ -45,11 +45,11 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
     def run(file: Path, samples: Path | None, **arguments: Any) -> None:
         with reported_failures():
             from rfselect.data.options import ReadOptions
-            from rfselect.data.reading import read_dataset
+            from rfselect.data.reading import read_files
 
             _check_not_overwritten([file, samples], arguments.get("out"))
             options = ReadOptions(**given(**{name: arguments.pop(name) for name in ReadOptions.model_fields}))
-            command(read_dataset(file, samples, options), **arguments)
+            command(read_files(file, samples, options), **arguments)
 
     keyword = inspect.Parameter.KEYWORD_ONLY
     own = list(inspect.signature(command).parameters.values())[1:]

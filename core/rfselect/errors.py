@@ -1,6 +1,8 @@
 """What rfselect raises, and how it warns."""
 
 import difflib
+import inspect
+import warnings
 from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel, ValidationError
@@ -31,6 +33,24 @@ class Notice(BaseModel, frozen=True):
 
     code: str
     detail: str
+
+
+class RfselectWarning(UserWarning):
+    """A `Notice` as a Python warning."""
+
+    def __init__(self, detail: str, code: str = "notice") -> None:
+        super().__init__(detail)
+        self.detail = detail
+        self.code = code
+
+
+def warn(notices: Iterable[Notice]) -> None:
+    """Issue each as a Python warning, from the line that called rfselect."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "rfselect":
+        frame, level = frame.f_back, level + 1
+    for notice in notices:
+        warnings.warn(RfselectWarning(notice.detail, notice.code), stacklevel=level)
 
 
 def invalid_spec(error: ValidationError) -> InputError:

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from rfselect.data.dataset import Dataset
-from rfselect.data.frames import Table, as_table
+from rfselect.data.frames import Inputs, as_inputs
 from rfselect.errors import InputError, invalid_spec
 from rfselect.jobs import JobSpec, plan_job
 from rfselect.parts import Control, run_plan
@@ -51,6 +51,7 @@ def run_job(
         spec = kind.model_validate(fields)
     except ValidationError as error:
         raise invalid_spec(error) from None
+    dataset = dataset and dataset.held()
     with ThreadPoolExecutor(1) as beside:
         if dataset is not None and control.threads > 1:
             # The hash cannot be split between threads, but it can be made while they work.
@@ -69,7 +70,7 @@ def new_control(threads: int | None, progress: Progress | None) -> Control:
 
 def with_data(X: Any, y: Any, analysis: dict[str, Any]) -> tuple[Dataset, dict[str, Any]]:
     """Python's arguments as a dataset and the fields of an analysis that name its columns."""
-    table = as_table(X)
+    table = as_inputs(X)
     fields = {name: _plain(name, value) for name, value in analysis.items() if value is not None}
     if y is not None:
         fields["outcome"] = _attach_outcome(table, y, fields)
@@ -89,7 +90,7 @@ def _plain(name: str, value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") and name not in ("strata", "groups") else value
 
 
-def _attach_outcome(table: Table, y: Any, fields: dict[str, Any]) -> str | dict[str, Any]:
+def _attach_outcome(table: Inputs, y: Any, fields: dict[str, Any]) -> str | dict[str, Any]:
     """A returned spec can be passed back with the same `y`, so `outcome` may be there already."""
     given = fields.get("outcome")
     if isinstance(given, str) and given in table.dataset.positions:

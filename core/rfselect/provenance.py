@@ -25,6 +25,7 @@ def describe_run(spec: BaseModel, control: Control, problem: Problem | None) -> 
     return Run(
         spec=spec.model_dump(mode="json"),
         sha256=sha256,
+        reading=problem.dataset.reading if problem else None,
         samples=samples,
         variables=variables,
         versions=_versions(),

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, JsonValue
 
 from rfselect.arrays import Arrays, pack, unpack
+from rfselect.data.record import ReadingRecord
 from rfselect.errors import Notice
 
 if TYPE_CHECKING:
@@ -38,7 +39,11 @@ class Run(BaseModel):
     """What is needed to repeat the job: submitting `spec` on the same data gives the same result."""
 
     spec: Json
+    request: Json | None = None
+    """The spec as the user gave it. Null in a result that was stored without it."""
     sha256: str | None
+    reading: ReadingRecord | None = None
+    """Null unless the data came from a file."""
     samples: Usage | None
     variables: Usage | None
     versions: dict[str, str]

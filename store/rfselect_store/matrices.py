@@ -3,6 +3,7 @@
 import json
 from collections import OrderedDict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from pydantic_core import from_json, to_json
@@ -11,6 +12,7 @@ from sqlalchemy import select
 from rfselect.arrays import Floats
 from rfselect.data.dataset import Column, Dataset
 from rfselect.data.description import ColumnSummary, describe_columns
+from rfselect.data.record import ReadingRecord
 from rfselect_store import datasets
 from rfselect_store.compression import compress, decompress
 from rfselect_store.database import Database
@@ -99,6 +101,7 @@ def _memory_bytes(dataset: Dataset) -> int:
 def remember(dataset: Dataset, cache_bytes: int) -> None:
     if _memory_bytes(dataset) > cache_bytes:
         return
+    dataset = dataset.held()
     _cache[dataset.sha256] = dataset
     _cache.move_to_end(dataset.sha256)
     while sum(map(_memory_bytes, _cache.values())) > cache_bytes:
@@ -106,11 +109,15 @@ def remember(dataset: Dataset, cache_bytes: int) -> None:
 
 
 def load(database: Database, dataset_id: str, cache_bytes: int) -> Dataset:
+    query = select(DatasetRecord.sha256, DatasetRecord.description).filter_by(id=dataset_id)
     with database.reading() as session:
-        sha256 = session.scalar(select(DatasetRecord.sha256).filter_by(id=dataset_id))
+        sha256, description = session.execute(query).first() or (None, None)
     if sha256 is None:
         raise datasets.not_found(dataset_id)
-    dataset = _cache.get(sha256) or _fetch(database, dataset_id)
+    dataset = _cache.get(sha256) or _fetch(database, dataset_id).held()
+    reading = ReadingRecord.model_validate(description) if description else None
+    if dataset.reading != reading:  # Uploads with the same content share an entry in the cache.
+        dataset = replace(dataset, reading=reading)
     if dataset.sha256 != sha256:
         raise RuntimeError(f"The stored content of {dataset_id} does not match its hash.")
     remember(dataset, cache_bytes)

@@ -34,7 +34,7 @@ TABLE = X.assign(y=Y)
             Y,
             {},
             "infinite_value",
-            "'g3' is infinite in sample '5'",
+            "'g3' is infinite in sample '4'",
         ),
         (X.assign(g3=[*X.g3[1:], "<0.01"]), Y, {}, "stray_text", "<0.01"),
         (X.rename(columns={"g1": "g0"}), Y, {}, "duplicate_names", "g0"),

@@ -3,13 +3,15 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from rfselect.arrays import Floats, Ints
 from rfselect.data.labels import as_label
+from rfselect.data.record import ReadingRecord
 from rfselect.errors import InputError, listing, suggestion
 from rfselect.threads import column_chunks
 
@@ -49,6 +51,14 @@ class Dataset:
     sample_ids: Sequence[str] | None = None
     twins: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """`Column.twins` of the variables that have any."""
+    reading: ReadingRecord | None = None
+    """None unless the data came from a file."""
+    is_held: bool = False
+    """See `held`."""
+
+    def held(self) -> Self:
+        """The same data, for an owner that lets nothing change them, so that they are hashed only once."""
+        return self if self.is_held else replace(self, is_held=True)
 
     @property
     def n_samples(self) -> int:
@@ -91,9 +101,19 @@ class Dataset:
             )
         return column
 
-    @cached_property
+    @property
     def sha256(self) -> str:
-        """A hash of the content, so the same table has the same hash whichever file format held it."""
+        """A hash of the content, so the same table has the same hash whichever file format held it.
+
+        The arrays may be the caller's own and may change, so it is made afresh unless the data are `held`.
+        """
+        return self._held_hash if self.is_held else self._hash()
+
+    @cached_property
+    def _held_hash(self) -> str:
+        return self._hash()
+
+    def _hash(self) -> str:
         annotated = sorted(self.annotations)
         labels = [
             self.names,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, JsonValue
 
 from rfselect.data.options import Orientation
 from rfselect.errors import Notice
@@ -61,6 +61,12 @@ class Provenance(_Documented):
     """How the file was read."""
 
     format: str = "table"
+    options: dict[str, JsonValue] | None = None
+    """The reading options that were given. Null for a dataset that was stored without them."""
+    file_sha256: str | None = None
+    """Of the file as it was sent, before any unpacking."""
+    samples_sha256: str | None = None
+    """Of the sample sheet, where there was one."""
     orientation: Orientation = "samples_in_rows"
     dialect: dict[str, str] = {}
     """As they apply: compression, encoding, delimiter, decimal, header_line, worksheet and quantity."""

@@ -13,25 +13,27 @@ from rfselect.data.context import Context
 from rfselect.data.dataset import Column, Dataset
 from rfselect.data.labels import as_label
 from rfselect.data.options import Limits, ReadOptions
-from rfselect.errors import InputError, listing
+from rfselect.errors import InputError, Notice, listing
 
 _NUMERIC_KINDS = "fiu"
 
 
 @dataclass
-class Table:
+class Inputs:
     """A dataset being put together from Python objects, with what their types say about the analysis."""
 
     dataset: Dataset
     index: Any = None
+    """The frame's index, to which series are matched by label. With None they are matched by position."""
     ordered: dict[str, list[str]] = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)
 
     def attach(self, values: Any, role: str, are_labels: bool = False) -> str:
         """Add a value per sample as an annotation. Returns its name, which no variable has."""
         if _is_pandas(values, "DataFrame") and values.shape[1] == 1:
             values = values.iloc[:, 0]
         if _is_pandas(values, "Series") and self.index is not None:
-            values = _aligned(values, self.index, role)
+            values = self._aligned(values, role)
         name = role
         while name in self.dataset.names or name in self.dataset.annotations:
             name += "_"
@@ -44,10 +46,30 @@ class Table:
         self.dataset = replace(self.dataset, annotations={**self.dataset.annotations, name: column})
         return name
 
+    def _aligned(self, series: Any, role: str) -> Any:
+        """A series that has the frame's labels in another order is matched by label, as pandas would."""
+        index = self.index
+        if series.index.equals(index):
+            return series
+        has_every_label = series.index.is_unique and index.isin(series.index).all()
+        if not has_every_label and (_is_default(index) or _is_default(series.index)):
+            return series
+        # A series on a default index may have been made for the rows as they stand now, or as they once
+        # stood. A frame on a default index that lacks some of the series' rows may have been renumbered.
+        is_ambiguous = _is_default(series.index) or (_is_default(index) and len(series) != len(index))
+        if is_ambiguous or not has_every_label:
+            raise InputError(
+                f"The index of {role} does not match that of X. Align them, or pass an array.",
+                "index_mismatch",
+            )
+        detail = f"{role} was matched to the rows of X by its index. To match by position, pass an array."
+        self.notices.append(Notice(code="matched_by_index", detail=detail))
+        return series.reindex(index)
 
-def as_table(data: Any) -> Table:
+
+def as_inputs(data: Any) -> Inputs:
     if isinstance(data, Dataset):
-        return Table(data)
+        return Inputs(data)
     if _is_pandas(data, "DataFrame"):
         return _from_frame(data)
     try:
@@ -61,14 +83,14 @@ def as_table(data: Any) -> Table:
         raise InputError(
             f"X must be a table of samples by variables, but its shape is {values.shape}.", "not_a_table"
         )
-    return Table(Dataset([f"x{index}" for index in range(values.shape[1])], np.asarray(values)))
+    return Inputs(Dataset([f"x{index}" for index in range(values.shape[1])], np.asarray(values)))
 
 
 def _is_pandas(value: Any, kind: str) -> bool:
     return "pandas" in sys.modules and isinstance(value, getattr(sys.modules["pandas"], kind))
 
 
-def _from_frame(frame: Any) -> Table:
+def _from_frame(frame: Any) -> Inputs:
     names = [str(name) for name in frame.columns.tolist()]
     if repeats := repeated(names):
         raise InputError(f"Column names must differ, but {listing(repeats)} is repeated.", "duplicate_names")
@@ -89,22 +111,13 @@ def _from_frame(frame: Any) -> Table:
             twins[name] = column.twins
         if getattr(series.dtype, "ordered", False):
             ordered[name] = [as_label(level) for level in series.dtype.categories]
-    ids = None if _is_pandas(frame.index, "RangeIndex") else [str(label) for label in frame.index]
-    return Table(Dataset(names, values, levels, sample_ids=ids, twins=twins), frame.index, ordered)
+    ids = [as_label(label) for label in frame.index.tolist()]
+    return Inputs(Dataset(names, values, levels, sample_ids=ids, twins=twins), frame.index, ordered)
 
 
-def _aligned(series: Any, index: Any, role: str) -> Any:
-    """A series whose labels are the frame's in another order is matched by label, never by position."""
-    unlabelled = _is_pandas(series.index, "RangeIndex") or _is_pandas(index, "RangeIndex")
-    same_labels = series.index.is_unique and index.isin(series.index).all()
-    if series.index.equals(index) or (unlabelled and not same_labels):
-        return series
-    # Row numbers in another order could be meant either way.
-    if unlabelled or not same_labels:
-        raise InputError(
-            f"The index of {role} does not match that of X. Align them, or pass an array.", "index_mismatch"
-        )
-    return series.reindex(index)
+def _is_default(index: Any) -> bool:
+    """Whether it counts 0, 1, 2 and so on, whatever its type."""
+    return bool(index.equals(sys.modules["pandas"].RangeIndex(len(index))))
 
 
 def _column(values: Any, name: str, are_labels: bool = False) -> Column:

@@ -1,11 +1,12 @@
 """How to read a file, and how large it may be. Light enough for the API to import at start-up."""
 
 import os
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, PositiveInt, ValidationError, field_validator
 
-from rfselect.errors import LimitError
+from rfselect.errors import LimitError, invalid_spec
 
 Orientation = Literal["samples_in_rows", "samples_in_columns"]
 _Text = Annotated[str, Field(max_length=1_000)]
@@ -55,6 +56,17 @@ class ReadOptions(BaseModel):
         if names and not len(names) == len(set(names)) == 3:
             raise ValueError("name three different columns: sample, variable and value")
         return names
+
+    @classmethod
+    def of(cls, options: Self | Mapping[str, Any] | None) -> Self:
+        """Bad options are an `InputError`."""
+        try:
+            return cls.model_validate(options or {})
+        except ValidationError as error:
+            raise invalid_spec(error) from None
+
+    def given(self) -> dict[str, JsonValue]:
+        return self.model_dump(mode="json", exclude_defaults=True)
 
 
 class Limits(BaseModel):

@@ -1,9 +1,12 @@
 """From a file, whatever its format, to a dataset."""
 
-from collections.abc import Iterator
+import hashlib
+import os
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pydantic import JsonValue
@@ -16,12 +19,14 @@ from rfselect.data.inspection import describe
 from rfselect.data.normalize import counts_per_million
 from rfselect.data.options import DEFAULT_OPTIONS, Limits, ReadOptions
 from rfselect.data.recognition import check_start, read_sheet, read_table
+from rfselect.data.record import ReadingRecord
 from rfselect.data.sheets.joining import Sheet, join
 from rfselect.data.table.assembly import assemble
 from rfselect.data.unpacking import open_unpacked
-from rfselect.errors import InputError
+from rfselect.errors import InputError, warn
 
 _FROM_SHEET = "Sample sheet: "
+_SHEET_OPTIONS = {"samples_id_column", "samples_worksheet"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,17 +38,39 @@ class Reading:
 
 
 def read_dataset(
-    path: Path,
-    samples: Path | None = None,
-    options: ReadOptions = DEFAULT_OPTIONS,
+    path: str | os.PathLike[str],
+    samples: str | os.PathLike[str] | None = None,
+    options: ReadOptions | Mapping[str, Any] | None = None,
     limits: Limits | None = None,
 ) -> Reading:
-    """Read the data at `path`, with the sample sheet or CLS file `samples`. Bad input is an `InputError`."""
+    """Read a file of any supported format. Pass the answer's `dataset` to `select`.
+
+    Args:
+        path: The data.
+        samples: A sample sheet, joined by id, or a CLS file.
+        options: The fields of `ReadOptions`, such as `{"missing": ["n.d."]}`.
+        limits: By default those of the environment.
+
+    Raises:
+        InputError: If the file cannot be read, or the options do not fit it.
+
+    Warns:
+        RfselectWarning: For each of the description's `warnings`.
+    """
+    reading = read_files(Path(path), Path(samples) if samples else None, ReadOptions.of(options), limits)
+    warn(reading.description.warnings)
+    return replace(reading, dataset=replace(reading.dataset, is_held=False))
+
+
+def read_files(
+    path: Path, samples: Path | None, options: ReadOptions, limits: Limits | None = None
+) -> Reading:
+    """`read_dataset` for the command and the service, which show warnings themselves and change no data."""
     context = Context(options, limits or Limits.from_environment())
     sheet_context = _sheet_context(context)
     with ExitStack() as files, np.errstate(invalid="ignore", over="ignore"):
-        sheet = _read_sheet(Path(samples), sheet_context, files) if samples else None
-        file = files.enter_context(open_unpacked(Path(path), context, check_start))
+        sheet = _read_sheet(samples, sheet_context, files) if samples else None
+        file = files.enter_context(open_unpacked(path, context, check_start))
         table, labels = read_table(file, context, sheet)
         dataset = assemble(table, context)
         if not dataset.n_variables:
@@ -53,7 +80,10 @@ def read_dataset(
         if sheet:
             dataset = _joined(dataset, sheet, context, sheet_context)
     _check_options_applied(dataset, context)
-    return Reading(dataset, describe(dataset, context.notes), labels)
+    context.notes.options = options.given()
+    context.notes.file_sha256 = _sha256(path)
+    context.notes.samples_sha256 = _sha256(samples) if samples else None
+    return _described(dataset, context.notes, labels)
 
 
 def attach_samples(
@@ -81,7 +111,31 @@ def attach_samples(
                 "wrong_orientation",
             )
         dataset = _joined(dataset, sheet, context, sheet_context)
-    return Reading(dataset, describe(dataset, notes))
+    if notes.options is not None:
+        notes.options = _with_sheet_options(ReadOptions.of(notes.options), options).given()
+    notes.samples_sha256 = _sha256(Path(samples))
+    return _described(dataset, notes, {})
+
+
+def _with_sheet_options(of_data: ReadOptions, of_sheet: ReadOptions) -> ReadOptions:
+    """The options with which to read the data and their new sheet in one go."""
+    both = {
+        name: list(dict.fromkeys([*getattr(of_data, name), *getattr(of_sheet, name)]))
+        for name in ("missing", "text_columns")
+    }
+    decimal = {"decimal": of_data.decimal or of_sheet.decimal}
+    return of_data.model_copy(update=of_sheet.model_dump(include=_SHEET_OPTIONS) | both | decimal)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _described(dataset: Dataset, notes: Provenance, labels: dict[str, JsonValue]) -> Reading:
+    description = describe(dataset, notes)
+    record = ReadingRecord.model_validate(description, from_attributes=True)
+    return Reading(replace(dataset, reading=record).held(), description, labels)
 
 
 def _sheet_context(context: Context) -> Context:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rfselect.data.frames import as_table
+from rfselect.data.frames import as_inputs
 from rfselect.library import Progress, run_job, with_data
 from rfselect.report.interactive import InteractiveResult
 from rfselect.studies.designs import Simulation, study_1
@@ -31,7 +31,7 @@ def study(
         base: For study_2, the matrix to plant effects in: an array, a data frame or a `Dataset`.
         **fields: The other fields of `Study`, such as `methods`, `grid`, `replicates` and `seed`.
     """
-    dataset = None if base is None else as_table(base).dataset
+    dataset = None if base is None else as_inputs(base).dataset
     return run_job(Study, dataset, fields | {"design": design}, threads, progress)
 
 

@@ -1,0 +1,22 @@
+"""How a dataset was read. It stays with the dataset, and every result repeats it as `run.reading`."""
+
+from typing import Literal
+
+from pydantic import BaseModel, JsonValue
+
+from rfselect.errors import Notice
+
+
+class ReadingRecord(BaseModel, frozen=True, use_attribute_docstrings=True):
+    """What is needed to read the same file in the same way again."""
+
+    format: str
+    options: dict[str, JsonValue] | None = None
+    """The reading options that were given. Null for a dataset that was stored without them."""
+    normalize: Literal["none", "cpm"]
+    """The normalisation that was applied, whether by an option or as the format's default."""
+    warnings: list[Notice]
+    file_sha256: str | None = None
+    """Of the file as it was sent, before any unpacking."""
+    samples_sha256: str | None = None
+    """Of the sample sheet, where there was one."""
