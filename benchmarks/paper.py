@@ -17,8 +17,8 @@ import httpx
 
 from benchmarks.peers.tables import markdown_table
 from rfselect import read_dataset
-from rfselect.library import new_control
 from rfselect.parts import run_plan
+from rfselect.running import new_control
 from rfselect.studies.catalogue import PAPER_GRID
 from rfselect.studies.resuming import resumable
 from rfselect.studies.specs import Study

@@ -19,6 +19,6 @@ async def download_example() -> Response:
 
 @cache
 def _example() -> bytes:
-    from rfselect.studies.library import simulate
+    from rfselect.library import simulate
 
     return csv_bytes(simulate(variables=1000).table())

@@ -1,13 +1,14 @@
 """`rfselect select`."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import typer
 
 from rfselect_cli.options import AsJson, Out, Threads, takes_analysis
 from rfselect_cli.output import run_and_show
 from rfselect_cli.reading import reads_data
+from rfselect_cli.request import Request
 
 if TYPE_CHECKING:
     from rfselect.data.reading import Reading
@@ -20,13 +21,14 @@ commands = typer.Typer()
 @takes_analysis
 def select(
     reading: "Reading",
-    analysis: dict[str, Any],
+    request: Request,
     out: Out = None,
     as_json: AsJson = False,
     threads: Threads = None,
 ) -> None:
     """Find the variables that are related to the outcome, with no server."""
-    from rfselect.library import run_job
+    from rfselect.running import run_job
     from rfselect.spec import Analysis
 
-    run_and_show(partial(run_job, Analysis, reading.dataset, analysis, threads), reading, out, as_json)
+    job = partial(run_job, Analysis, reading.dataset, request.to_run, threads)
+    run_and_show(job, request, reading, out, as_json)

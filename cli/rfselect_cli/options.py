@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,6 +9,14 @@ from typing import Annotated, Any
 import typer
 
 from rfselect.wording import METHOD_NAMES, joined
+from rfselect_cli.failures import reported_failures
+from rfselect_cli.request import Request, SpecFile
+
+
+def _spec_file(path: str) -> SpecFile:
+    with reported_failures():
+        return SpecFile.read(Path(path))
+
 
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Write the result, the table and the report here.")
@@ -17,6 +24,14 @@ Out = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print only the result, as JSON.")]
 Threads = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="By default all cores. Changes no result.")
+]
+Spec = Annotated[
+    SpecFile | None,
+    typer.Option(
+        parser=_spec_file,
+        metavar="FILE",
+        help="A JSON file with any fields of the job, or an earlier result to repeat. Options override it.",
+    ),
 ]
 
 _PANEL = "The analysis"
@@ -49,7 +64,6 @@ _OPTIONS: dict[str, tuple[str, Any, str | None, str]] = {
     "strata": ("strata", str, "COLUMN", "The column of batches."),
     "groups": ("groups", str, "COLUMN", "The column of subjects with several samples."),
     "seed": ("seed", int, "N", "Drawn and reported when left out."),
-    "spec": ("", Path, "FILE", "A JSON file with any fields of the analysis. Other options override it."),
 }
 
 
@@ -66,49 +80,19 @@ def option_parameter(name: str, kind: Any, metavar: str | None, text: str, panel
 
 
 def takes_analysis(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's `analysis` parameter by options, and pass it the fields that they make."""
+    """Replace a command's `request` parameter by options, and pass it the `Request` that they make."""
 
     @functools.wraps(command)
-    def run(*leading: Any, **arguments: Any) -> None:
+    def run(*leading: Any, spec: SpecFile | None, **arguments: Any) -> None:
         options = {path: arguments.pop(name) for name, (path, *_) in _OPTIONS.items()}
-        command(*leading, analysis=_fields(options.pop(""), options), **arguments)
+        command(*leading, request=Request(spec or SpecFile()).adding(options), **arguments)
 
-    first, *own = (each for each in inspect.signature(command).parameters.values() if each.name != "analysis")
+    first, *own = (each for each in inspect.signature(command).parameters.values() if each.name != "request")
     added = [
         option_parameter(name, kind, metavar, text, _PANEL)
         for name, (_, kind, metavar, text) in _OPTIONS.items()
     ]
+    added.append(inspect.Parameter("spec", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Spec))
     own = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in own]
     run.__signature__ = inspect.Signature([first, *added, *own])  # type: ignore[attr-defined]
     return run
-
-
-def read_spec(path: Path) -> dict[str, Any]:
-    """A spec, or a whole result, whose `run.spec` is then taken."""
-    from rfselect.errors import InputError
-
-    try:
-        fields = json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not JSON: {error}", "invalid_spec") from None
-    if isinstance(fields, dict) and isinstance(fields.get("run"), dict):
-        fields = fields["run"].get("spec")
-    if not isinstance(fields, dict):
-        raise InputError(f"{path} must hold one JSON object.", "invalid_spec")
-    return fields
-
-
-def _fields(spec: Path | None, options: dict[str, Any]) -> dict[str, Any]:
-    fields = read_spec(spec) if spec else {}
-    for path, value in given(**options).items():
-        name, _, inner = path.partition(".")
-        if not inner:
-            fields[name] = value
-            continue
-        outer = fields.get(name) or ({"name": "calibrated"} if name == "method" else {})
-        if not isinstance(outer, dict):
-            outer = {"time" if name == "outcome" else "name": outer}
-        # One method's options mean nothing to another.
-        renamed = inner == "name" and outer.get("name") != value
-        fields[name] = {inner: value} if renamed else outer | {inner: value}
-    return fields

@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING
 import typer
 
 from rfselect.wording import printable
+from rfselect_cli.request import Request
 
 if TYPE_CHECKING:
     from rfselect.data.reading import Reading
     from rfselect.errors import Notice
-    from rfselect.library import Progress
     from rfselect.result import Result
+    from rfselect.running import Progress
 
 FILES_WRITTEN = (
     "result.json",
@@ -36,7 +37,11 @@ def echo(text: str) -> None:
 
 
 def run_and_show(
-    job: Callable[["Progress | None"], "Result"], reading: "Reading | None", out: Path | None, as_json: bool
+    job: Callable[["Progress | None"], "Result"],
+    request: Request,
+    reading: "Reading | None",
+    out: Path | None,
+    as_json: bool,
 ) -> None:
     """`out` is made first, so that a bad path costs no computation."""
     if out is not None:
@@ -45,6 +50,8 @@ def run_and_show(
     _warn(warnings)
     with _progress_bar() as progress:
         result = job(progress)
+    result.run.request = request.as_given
+    result.warnings.extend(request.notices(reading.dataset if reading else None))
     show_result(result, out, as_json, warnings)
 
 

@@ -8,9 +8,11 @@ from typing import Annotated, Any
 
 import typer
 
+from rfselect.wording import printable
 from rfselect_cli.failures import reported_failures
 from rfselect_cli.options import given, option_parameter
 from rfselect_cli.output import FILES_WRITTEN
+from rfselect_cli.request import SpecFile
 
 _PANEL = "Reading the file"
 _OPTIONS: dict[str, tuple[Any, str, str]] = {
@@ -48,8 +50,10 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
             from rfselect.data.reading import read_files
 
             _check_not_overwritten([file, samples], arguments.get("out"))
-            options = ReadOptions(**given(**{name: arguments.pop(name) for name in ReadOptions.model_fields}))
-            command(read_files(file, samples, options), **arguments)
+            options = given(**{name: arguments.pop(name) for name in ReadOptions.model_fields})
+            if spec := arguments.get("spec"):
+                options = _as_before(spec, options, has_sheet=samples is not None)
+            command(read_files(file, samples, ReadOptions.of(options)), **arguments)
 
     keyword = inspect.Parameter.KEYWORD_ONLY
     own = list(inspect.signature(command).parameters.values())[1:]
@@ -77,6 +81,20 @@ def may_read_data(command: Callable[..., None]) -> Callable[..., None]:
     file, *others = inspect.signature(with_file).parameters.values()
     run.__signature__ = inspect.Signature([file.replace(default=None), *others])  # type: ignore[attr-defined]
     return run
+
+
+def _as_before(spec: SpecFile, options: dict[str, Any], has_sheet: bool) -> dict[str, Any]:
+    """The reading options of a run that is repeated, under those given now."""
+    from rfselect.data.record import as_flags
+
+    reading = spec.earlier and spec.earlier.reading
+    if not reading:
+        return options
+    if reading.samples_sha256 and not has_sheet:
+        typer.echo("The earlier run had a sample sheet. To use it again, give it with --samples.", err=True)
+    if kept := {name: value for name, value in reading.options_to_repeat.items() if name not in options}:
+        typer.echo(f"Reading as the earlier run did: {printable(as_flags(kept))}", err=True)
+    return kept | options
 
 
 def _check_not_overwritten(inputs: list[Path | None], out: Path | None) -> None:

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rfselect_cli.failures import reported_failures
-from rfselect_cli.options import AsJson, Out, Threads, given, read_spec, takes_analysis
+from rfselect_cli.options import AsJson, Out, Spec, Threads, given, takes_analysis
 from rfselect_cli.output import run_and_show
 from rfselect_cli.reading import may_read_data, reads_data
+from rfselect_cli.request import Request, SpecFile
 
 if TYPE_CHECKING:
     from rfselect.data.reading import Reading
@@ -67,37 +68,36 @@ def study(
     crossed: _Crossed = None,
     replicates: _Replicates = None,
     seed: Annotated[int | None, _option("N", "Drawn and reported when left out.")] = None,
-    spec: Annotated[Path | None, _option("FILE", "A JSON file with any fields of the study.")] = None,
+    spec: Spec = None,
     out: Out = None,
     as_json: AsJson = False,
     threads: Threads = None,
 ) -> None:
     """Score methods and settings on simulated data. If interrupted, the same command resumes."""
     from rfselect.caching import cache_folder
-    from rfselect.library import new_control
     from rfselect.parts import run_plan
+    from rfselect.running import new_control
     from rfselect.studies.resuming import resumable
     from rfselect.studies.specs import Study
 
-    fields = read_spec(spec) if spec else {}
-    usual = fields.get("design") or ("study_2" if reading else "study_1")
-    options = usual if isinstance(usual, dict) else {"name": usual}
-    if design is not None and design != options.get("name"):
-        options = {"name": design}
-    fields |= given(
-        design=options | given(k=k),
-        methods=method,
-        importances=importance,
-        grid="paper" if grid == ["paper"] else _grid(grid),
-        crossed=crossed,
-        replicates=replicates,
-        seed=seed,
-    )
-    if trees is not None and isinstance(forest := fields.get("forest", {}), dict):
-        fields["forest"] = forest | {"trees": trees}
-    base = reading.dataset if reading else None
-    with resumable(base, Study.model_validate(fields), out or cache_folder()) as plan:
-        run_and_show(lambda progress: run_plan(plan, new_control(threads, progress)), reading, out, as_json)
+    request = Request(spec or SpecFile())
+    if design is None and not request.file.spec.get("design"):
+        design = "study_2" if reading else "study_1"
+    options = {
+        "kind": "study",
+        "design.name": design,
+        "design.k": k,
+        "methods": method,
+        "importances": importance,
+        "forest.trees": trees,
+        "grid": "paper" if grid == ["paper"] else _grid(grid),
+        "crossed": crossed,
+        "replicates": replicates,
+        "seed": seed,
+    }
+    request, base = request.adding(options), reading.dataset if reading else None
+    with resumable(base, Study.model_validate(request.to_run), out or cache_folder()) as plan:
+        run_and_show(lambda bar: run_plan(plan, new_control(threads, bar)), request, reading, out, as_json)
 
 
 @commands.command()
@@ -105,7 +105,7 @@ def study(
 @takes_analysis
 def tune(
     reading: "Reading",
-    analysis: dict[str, Any],
+    request: Request,
     grid: Annotated[list[str] | None, _option("FIELD=A,B", _GRID)] = None,
     crossed: _Crossed = None,
     replicates: _Replicates = None,
@@ -116,12 +116,13 @@ def tune(
     threads: Threads = None,
 ) -> None:
     """Find the forest settings that suit your data, by planting known effects in it."""
-    from rfselect.library import run_job
+    from rfselect.running import run_job
     from rfselect.studies.specs import Tuning
 
     own = given(grid=_grid(grid), crossed=crossed, replicates=replicates, planted=planted, fdr=fdr)
-    job = partial(run_job, Tuning, reading.dataset, analysis | own | {"kind": "tuning"}, threads)
-    run_and_show(job, reading, out, as_json)
+    request = request.adding(own | {"kind": "tuning"})
+    job = partial(run_job, Tuning, reading.dataset, request.to_run, threads)
+    run_and_show(job, request, reading, out, as_json)
 
 
 @commands.command()
@@ -129,7 +130,7 @@ def tune(
 @takes_analysis
 def stability(
     reading: "Reading",
-    analysis: dict[str, Any],
+    request: Request,
     resamples: Annotated[int | None, _option("N", "How often to repeat the selection.")] = None,
     subsample: Annotated[float | None, _option("SHARE", "The share of subjects that each one sees.")] = None,
     out: Out = None,
@@ -137,12 +138,12 @@ def stability(
     threads: Threads = None,
 ) -> None:
     """Repeat a selection on subsamples: how often is each variable chosen, and how well do they predict?"""
-    from rfselect.library import run_job
+    from rfselect.running import run_job
     from rfselect.studies.specs import Stability
 
-    own = given(resamples=resamples, subsample=subsample)
-    job = partial(run_job, Stability, reading.dataset, analysis | own | {"kind": "stability"}, threads)
-    run_and_show(job, reading, out, as_json)
+    request = request.adding({"kind": "stability", "resamples": resamples, "subsample": subsample})
+    job = partial(run_job, Stability, reading.dataset, request.to_run, threads)
+    run_and_show(job, request, reading, out, as_json)
 
 
 def _grid(entries: list[str] | None) -> dict[str, list[str | bool]] | None:

@@ -8,14 +8,15 @@ if TYPE_CHECKING:
     from rfselect.data.reading import read_dataset as read_dataset
     from rfselect.errors import Cancelled as Cancelled
     from rfselect.errors import InputError as InputError
+    from rfselect.errors import RfselectWarning as RfselectWarning
     from rfselect.library import select as select
+    from rfselect.library import simulate as simulate
+    from rfselect.library import stability as stability
+    from rfselect.library import study as study
+    from rfselect.library import tune as tune
     from rfselect.report.interactive import InteractiveResult as InteractiveResult
     from rfselect.selector import ForestSelector as ForestSelector
     from rfselect.spec import Analysis as Analysis
-    from rfselect.studies.library import simulate as simulate
-    from rfselect.studies.library import stability as stability
-    from rfselect.studies.library import study as study
-    from rfselect.studies.library import tune as tune
 
 __version__ = "0.1.0"
 
@@ -28,11 +29,12 @@ _HOMES = {
     "InputError": "errors",
     "InteractiveResult": "report.interactive",
     "read_dataset": "data.reading",
+    "RfselectWarning": "errors",
     "select": "library",
-    "simulate": "studies.library",
-    "stability": "studies.library",
-    "study": "studies.library",
-    "tune": "studies.library",
+    "simulate": "library",
+    "stability": "library",
+    "study": "library",
+    "tune": "library",
 }
 __all__ = list(_HOMES)
 

@@ -1,121 +1,149 @@
-"""Running jobs in this process."""
+"""The functions that Python users call."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
 
 import numpy as np
-from pydantic import ValidationError
+from numpy.typing import ArrayLike
 
+from rfselect.arguments import with_data
 from rfselect.data.dataset import Dataset
-from rfselect.data.frames import Inputs, as_inputs
-from rfselect.errors import InputError, invalid_spec
-from rfselect.jobs import JobSpec, plan_job
-from rfselect.parts import Control, run_plan
+from rfselect.data.frames import as_inputs
+from rfselect.errors import warn
+from rfselect.jobs import JobSpec
 from rfselect.report.interactive import InteractiveResult
-from rfselect.spec import Analysis
-from rfselect.threads import available_threads
+from rfselect.running import Progress, run_job
+from rfselect.spec import Analysis, Task
+from rfselect.studies.designs import Simulation, study_1
+from rfselect.studies.specs import Stability, Study, Tuning
 
-Progress = Callable[[float], None]
+Labels = Iterable[str | float]
+Options = Mapping[str, Any]
 
 
 def select(
-    X: Any, y: Any = None, *, threads: int | None = None, progress: Progress | None = None, **analysis: Any
+    X: Any,
+    y: Any = None,
+    *,
+    outcome: str | Options | None = None,
+    task: Task | None = None,
+    method: str | Options | None = None,
+    importance: str | Options | None = None,
+    forest: Options | None = None,
+    classes: Labels | None = None,
+    exclude_samples: Labels | None = None,
+    exclude: Labels | None = None,
+    include: Labels | None = None,
+    categorical: Labels | None = None,
+    ordered: Mapping[str, Labels] | None = None,
+    strata: str | ArrayLike | None = None,
+    groups: str | ArrayLike | None = None,
+    oob_error: bool | None = None,
+    seed: int | None = None,
+    kind: Literal["selection"] | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
 ) -> InteractiveResult:
     """Find the variables that are related to the outcome.
 
+    An option that is None takes its default. The result's `run.spec` has them all filled in.
+
     Args:
-        X: Samples by variables: an array (its columns are named x0, x1, ...), a data frame or a `Dataset`.
-        y: The outcome of each sample. For survival, a pair `(time, event)` or a table with those two columns.
-            Leave it out to name a column of `X` with `outcome=`.
+        X: Samples by variables: a data frame, a `Dataset`, or an array, dense or sparse, whose columns are
+            then named x0, x1 and so on.
+        y: The outcome of each sample. A series is matched to a frame by its index. For survival, a pair
+            `(time, event)`, a table with those two columns, or scikit-survival's structured array.
+        outcome: In place of `y`, a column of `X`. For survival, `{"time": ..., "event": ...}`, with
+            `"event_value"` unless events are coded 0/1 or false/true.
+        task: "classification", "regression" or "survival", where the outcome leaves a doubt.
+        method: A name, or a dict with `name` and the method's options, such as `alpha`. By default
+            "calibrated", at a false discovery rate of 0.05.
+        importance: A name, or a dict with `name` and `threshold`. By default the method's own.
+        forest: How each forest is grown, such as `{"trees": 5000, "mtry_prop": 0.1}`.
+        classes: Analyse only these outcome levels. The first is the reference.
+        exclude_samples: Samples to leave out: labels of a frame's index, or a `Dataset`'s sample ids.
+            An array has no labels, so its rows are numbered from 1.
+        exclude: Predictors to leave out.
+        include: A `Dataset`'s annotations to add as predictors. This does not adjust for them.
+        categorical: Columns of numbers to treat as unordered categories.
+        ordered: For ordered categories, each column's levels in order.
+        strata: The batch of each sample, or the name of that column.
+        groups: The subject of each sample, where subjects have several, or the name of that column.
+        oob_error: Whether to report out-of-bag error. Off by default where it needs a second forest.
+        seed: From 0 to 2**53 - 1. By default drawn, and returned in `run.spec`.
+        kind: Always "selection". It lets `select(X, y, **result.run.spec)` repeat a run.
         threads: By default all cores. The result does not depend on it.
         progress: Called with the share done. It may raise `Cancelled`.
-        **analysis: The fields of `Analysis`, such as `method`, `forest` and `seed`. `strata` and `groups` are
-            a value per sample, or the name of a column.
+
+    Returns:
+        The `selected` names, the `variables` table, the record of the `run`, plots and a report.
 
     Raises:
         InputError: If the data or the options cannot be analysed.
+
+    Warns:
+        RfselectWarning: For each of the result's `warnings`, and where a series had to be reordered.
     """
-    return run_job(Analysis, *with_data(X, y, analysis), threads=threads, progress=progress)
+    return _analyse(Analysis, **locals())
 
 
-def run_job(
-    kind: type[JobSpec],
+def tune(
+    X: Any, y: Any = None, *, threads: int | None = None, progress: Progress | None = None, **fields: Any
+) -> InteractiveResult:
+    """Find the forest settings that suit these data. Takes what `select` does, and the fields of `Tuning`.
+
+    Pass the result's `recommended` on: `select(X, y, **result.recommended)`.
+    """
+    return _analyse(Tuning, X, y, threads, progress, **fields | {"kind": "tuning"})
+
+
+def stability(
+    X: Any, y: Any = None, *, threads: int | None = None, progress: Progress | None = None, **fields: Any
+) -> InteractiveResult:
+    """Select, and repeat that on subsamples. Takes what `select` does, and the fields of `Stability`.
+
+    The result adds `jaccard`, `holdout_error`, and each variable's `frequency`.
+    """
+    return _analyse(Stability, X, y, threads, progress, **fields | {"kind": "stability"})
+
+
+def study(
+    design: Any = "study_1",
+    base: Any = None,
+    *,
+    threads: int | None = None,
+    progress: Progress | None = None,
+    **fields: Any,
+) -> InteractiveResult:
+    """Score methods and forest settings on simulated data. The result's `scores` has a row for each.
+
+    Args:
+        design: A design's name, or a dict with `name` and its options.
+        base: For study_2, the matrix to plant effects in: an array, a data frame or a `Dataset`.
+        **fields: The other fields of `Study`, such as `methods`, `grid`, `replicates` and `seed`.
+    """
+    dataset = None if base is None else as_inputs(base).dataset
+    return run_and_warn(Study, dataset, fields | {"kind": "study", "design": design}, threads, progress)
+
+
+def simulate(seed: int = 1, *, k: int = 10, samples: int = 100, variables: int = 5000) -> Simulation:
+    """Example data: one replicate of study 1, as `dataset`, `outcome` and `true_variables`."""
+    return study_1(np.random.default_rng(seed), k, samples, variables)
+
+
+def _analyse(
+    schema: type[JobSpec], /, X: Any, y: Any, threads: int | None, progress: Progress | None, **fields: Any
+) -> InteractiveResult:
+    return run_and_warn(schema, *with_data(X, y, fields), threads, progress)
+
+
+def run_and_warn(
+    schema: type[JobSpec],
     dataset: Dataset | None,
     fields: dict[str, Any],
     threads: int | None,
-    progress: Progress | None,
+    progress: Progress | None = None,
 ) -> InteractiveResult:
-    control = new_control(threads, progress)
-    try:
-        spec = kind.model_validate(fields)
-    except ValidationError as error:
-        raise invalid_spec(error) from None
-    dataset = dataset and dataset.held()
-    with ThreadPoolExecutor(1) as beside:
-        if dataset is not None and control.threads > 1:
-            # The hash cannot be split between threads, but it can be made while they work.
-            beside.submit(getattr, dataset, "sha256")
-        result = run_plan(plan_job(dataset, spec), control)
+    result = run_job(schema, dataset, fields, threads, progress)
+    warn(result.warnings)
     return InteractiveResult(result.document, result.table, result.figures)
-
-
-def new_control(threads: int | None, progress: Progress | None) -> Control:
-    if threads is not None and (not isinstance(threads, int | np.integer) or threads < 1):
-        raise InputError(f"threads must be a whole number from 1, not {threads!r}.", "invalid_spec")
-    if progress is not None and not callable(progress):
-        raise InputError("progress must be a function that takes the share done.", "invalid_spec")
-    return Control(int(threads or available_threads()), progress or Control().on_progress)
-
-
-def with_data(X: Any, y: Any, analysis: dict[str, Any]) -> tuple[Dataset, dict[str, Any]]:
-    """Python's arguments as a dataset and the fields of an analysis that name its columns."""
-    table = as_inputs(X)
-    fields = {name: _plain(name, value) for name, value in analysis.items() if value is not None}
-    if y is not None:
-        fields["outcome"] = _attach_outcome(table, y, fields)
-    elif "outcome" not in fields:
-        raise InputError("Pass the outcome as y, or name a column of X with outcome=.", "no_outcome")
-    for role in ("strata", "groups"):
-        if not isinstance(fields.get(role), str | None):
-            fields[role] = table.attach(fields[role], role, are_labels=True)
-    given, unordered = fields.get("ordered", {}), fields.get("categorical", [])
-    if table.ordered and isinstance(given, dict) and isinstance(unordered, list):
-        named = {str(name) for name in (*map(fields.get, ("outcome", "strata", "groups")), *unordered)}
-        fields["ordered"] = {name: own for name, own in table.ordered.items() if name not in named} | given
-    return table.dataset, fields
-
-
-def _plain(name: str, value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") and name not in ("strata", "groups") else value
-
-
-def _attach_outcome(table: Inputs, y: Any, fields: dict[str, Any]) -> str | dict[str, Any]:
-    """A returned spec can be passed back with the same `y`, so `outcome` may be there already."""
-    given = fields.get("outcome")
-    if isinstance(given, str) and given in table.dataset.positions:
-        raise InputError(f"Pass y or outcome={given!r}, not both.", "contradictory_options")
-    pair = _time_and_event(y, fields.get("task") == "survival")
-    if pair is None:
-        return table.attach(y, "y")
-    event_value = given.get("event_value") if isinstance(given, dict) else None
-    return {
-        "time": table.attach(pair[0], "time"),
-        "event": table.attach(pair[1], "event"),
-        "event_value": event_value,
-    }
-
-
-def _time_and_event(y: Any, is_survival: bool) -> tuple[Any, Any] | None:
-    if isinstance(y, tuple) and len(y) == 2 and np.ndim(y[0]) == 1:
-        return y[0], y[1]
-    names = list(getattr(y, "columns", getattr(getattr(y, "dtype", None), "names", None) or []))
-    if set(names) == {"time", "event"}:
-        return y["time"], y["event"]
-    if is_survival and not names and np.ndim(y) == 2 and np.shape(y)[1] == 2:
-        return np.asarray(y)[:, 0], np.asarray(y)[:, 1]
-    if len(names) > 1:
-        raise InputError(
-            "For survival, pass y as (time, event) or with columns named time and event.", "not_a_column"
-        )
-    return None

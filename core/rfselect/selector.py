@@ -1,6 +1,5 @@
 """`rfselect.select` as a scikit-learn feature selector."""
 
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -9,9 +8,11 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from rfselect.arguments import with_data
 from rfselect.arrays import Flags
 from rfselect.errors import InputError
-from rfselect.library import select
+from rfselect.library import run_and_warn
+from rfselect.spec import Analysis
 
 
 class ForestSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
@@ -21,8 +22,8 @@ class ForestSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     As is usual in scikit-learn, an outcome of a few whole numbers is classes unless `task` is set.
 
     Attributes:
-        result_: What `rfselect.select` returned.
-        feature_importances_: 0 for a variable that was excluded.
+        result_: What `rfselect.select` would return.
+        feature_importances_: One for each column of X, and 0 for a column that was no predictor.
     """
 
     def __init__(
@@ -55,30 +56,42 @@ class ForestSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.threads = threads
 
     def fit(self, X: Any, y: Any, strata: Any = None, groups: Any = None) -> Self:
-        """`strata` and `groups` have a value per sample."""
+        """`strata` and `groups` have a value per sample, or name a column of X.
+
+        As everywhere in scikit-learn, they and `y` are matched to the rows by position, never by index.
+        """
         if y is None:
             raise ValueError("ForestSelector requires y to be passed, but the target y is None.")
         # A frame keeps its categories and names, which an array of numbers would lose.
-        X = validate_data(self, X, skip_check_array=hasattr(X, "iloc"), ensure_all_finite="allow-nan")
-        options = {name: value for name, value in self.get_params().items() if value is not None}
-        if (random_state := options.pop("random_state", None)) is not None:
-            options.setdefault("seed", int(check_random_state(random_state).randint(2**31 - 1)))
-        run = partial(select, X, y, strata=strata, groups=groups, **options)
+        X = validate_data(
+            self, X, skip_check_array=hasattr(X, "iloc"), accept_sparse="csr", ensure_all_finite="allow-nan"
+        )
+        options = self.get_params() | {"strata": strata, "groups": groups}
+        threads, random_state = options.pop("threads"), options.pop("random_state")
+        if self.seed is None and random_state is not None:
+            options["seed"] = int(check_random_state(random_state).randint(2**31 - 1))
+        dataset, fields = with_data(X, y, options, by_position=True)
         try:
-            self.result_ = run()
+            self.result_ = run_and_warn(Analysis, dataset, fields, threads)
         except InputError as error:
             if error.code != "ambiguous_task":
                 raise
-            self.result_ = run(task="classification")
-        self.feature_importances_ = np.nan_to_num(self.result_.table["importance"])
+            self.result_ = run_and_warn(Analysis, dataset, fields | {"task": "classification"}, threads)
+        # The table has no row for a column that was named as strata or groups.
+        table = self.result_.table
+        columns = [dataset.positions[name] for name in table["name"]]
+        self.feature_importances_ = np.zeros(dataset.n_variables)
+        self.feature_importances_[columns] = np.nan_to_num(table["importance"])
+        self._support = np.zeros(dataset.n_variables, bool)
+        self._support[columns] = table["selected"]
         return self
 
     def _get_support_mask(self) -> Flags:
         check_is_fitted(self)
-        return self.result_.table["selected"]
+        return self._support
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.target_tags.required = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.target_tags.required = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rfselect.arguments import with_data
 from rfselect.errors import InputError
-from rfselect.library import with_data
 from rfselect.problem.problem import make_problem
 from rfselect.spec import Analysis
 from tests.data.writing import cells, delimited, frame, transposed, warnings, workbook

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rfselect.arguments import with_data
 from rfselect.forest.runtime.records import LEAF
 from rfselect.jobs import plan_job
-from rfselect.library import with_data
 from rfselect.parts import Control
 from rfselect.spec import Analysis
 

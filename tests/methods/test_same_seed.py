@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import rfselect
+from rfselect.arguments import with_data
 from rfselect.arrays import pack, unpack
 from rfselect.jobs import plan_job
-from rfselect.library import with_data
 from rfselect.methods import boruta, workload
 from rfselect.parts import Control, Stage
 from rfselect.result import Result

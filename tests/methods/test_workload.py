@@ -1,7 +1,7 @@
 import numpy as np
 
+from rfselect.arguments import with_data
 from rfselect.jobs import plan_job
-from rfselect.library import with_data
 from rfselect.parts import PART_SECONDS
 from rfselect.spec import Analysis
 

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import rfselect
+from rfselect.arguments import with_data
 from rfselect.jobs import plan_job
-from rfselect.library import with_data
 from rfselect.studies import trials
 from rfselect.studies.recommending import holds_fdr, recommend, survivors
 from rfselect.studies.specs import Tuning

@@ -1,5 +1,7 @@
 """How a dataset was read. It stays with the dataset, and every result repeats it as `run.reading`."""
 
+import shlex
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import BaseModel, JsonValue
@@ -20,3 +22,17 @@ class ReadingRecord(BaseModel, frozen=True, use_attribute_docstrings=True):
     """Of the file as it was sent, before any unpacking."""
     samples_sha256: str | None = None
     """Of the sample sheet, where there was one."""
+
+    @property
+    def options_to_repeat(self) -> dict[str, JsonValue]:
+        """Where the options were not stored, the one whose effect was."""
+        return {"normalize": self.normalize} if self.options is None else self.options
+
+
+def as_flags(options: Mapping[str, JsonValue]) -> str:
+    """Reading options as they are typed in a shell."""
+    words = []
+    for name, given in options.items():
+        for value in given if isinstance(given, list) else [given]:
+            words += [f"--{name.replace('_', '-')}", str(value)]
+    return shlex.join(words)
