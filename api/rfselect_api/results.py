@@ -8,7 +8,10 @@ from pydantic import BaseModel, ConfigDict
 from pydantic_core import to_json
 
 from rfselect.arrays import Arrays
-from rfselect.result import WHOLE_NUMBER_COLUMNS, Document, Result
+from rfselect.registry import job_kinds
+from rfselect.report.kinds import report_of
+from rfselect.result import WHOLE_NUMBER_COLUMNS, Result
+from rfselect.schemas import one_of
 from rfselect_api.context import Caller, Service, keyed_router
 from rfselect_api.downloads import csv_attachment, csv_bytes, file_route
 from rfselect_api.helpers import in_helper
@@ -19,6 +22,8 @@ from rfselect_store.errors import NotFound
 
 router = keyed_router("results")
 router.responses |= documented(409)
+
+_ANY_DOCUMENT = one_of((kind.document for kind in job_kinds().values()), "kind")
 
 
 async def _stored_result(job_id: str, service: Service, caller: Caller) -> bytes:
@@ -52,7 +57,7 @@ class TablePaging(TableView, RowPaging):
     pass
 
 
-@router.get("/v1/jobs/{job_id}/result", response_model=Document)
+@router.get("/v1/jobs/{job_id}/result", response_model=_ANY_DOCUMENT)
 async def get_result(job_id: str, service: Service, caller: Caller) -> Response:
     """The selected variables, and what is needed to repeat the run."""
     document = await service.read(results.document, caller.project, job_id)
@@ -101,9 +106,8 @@ def _page(stored: bytes, query: TablePaging) -> bytes:
 
 
 def _scores(stored: bytes) -> bytes:
-    from rfselect.report.text.scores import as_columns
-
     result = Result.from_bytes(stored)
-    if not hasattr(result, "scores"):
+    tables = report_of(result).csv_tables()
+    if "scores" not in tables:
         raise NotFound(f"A {result.kind} job has no scores. Its table is variables.csv.", "no_scores")
-    return csv_bytes(as_columns(result.scores))
+    return csv_bytes(tables["scores"])

@@ -8,7 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from rfselect.wording import METHOD_NAMES, joined
+from rfselect.registry import METHODS
+from rfselect.wording import joined
 from rfselect_cli.failures import reported_failures
 from rfselect_cli.request import Request, SpecFile
 
@@ -41,7 +42,7 @@ _OPTIONS: dict[str, tuple[str, Any, str | None, str]] = {
     "event": ("outcome.event", str, "COLUMN", "For survival, the column of events."),
     "event_value": ("outcome.event_value", str, "VALUE", "The value that marks an event, unless 1 or true."),
     "task": ("task", str, "TASK", "classification or regression, where the outcome leaves a doubt."),
-    "method": ("method.name", str, "NAME", f"{joined(list(METHOD_NAMES), last='or')}. By default the first."),
+    "method": ("method.name", str, "NAME", f"{joined(list(METHODS), last='or')}. By default the first."),
     "alpha": (
         "method.alpha",
         float,

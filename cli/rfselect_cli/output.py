@@ -123,18 +123,13 @@ def _print_summary(result: "Result") -> None:
 def _write_files(result: "Result", document: str, out: Path, warnings: Sequence["Notice"]) -> None:
     from rfselect.data.export import write_csv
     from rfselect.report.html import render
-    from rfselect.report.text.scores import as_columns
+    from rfselect.report.kinds import report_of
 
     (out / "result.json").write_text(document + "\n", encoding="utf-8")
-    if result.kind == "tuning":
-        (out / "recommended.json").write_text(json.dumps(result.recommended, indent=2) + "\n")
-    tables = {
-        "variables": result.table,
-        "scores": as_columns(getattr(result, "scores", [])),
-        "optima": as_columns(result.summary.get("optima", [])),
-    }
-    for name, table in tables.items():
-        if table:
-            with (out / f"{name}.csv").open("w", encoding="utf-8", newline="") as stream:
-                write_csv(table, stream)
+    report = report_of(result)
+    if recommended := report.recommended():
+        (out / "recommended.json").write_text(json.dumps(recommended, indent=2) + "\n")
+    for name, table in report.csv_tables().items():
+        with (out / f"{name}.csv").open("w", encoding="utf-8", newline="") as stream:
+            write_csv(table, stream)
     (out / "report.html").write_bytes(render(result, warnings=warnings).encode())

@@ -1,29 +1,37 @@
-"""Every kind of job behind one schema and one function, so the service needs to know none of them."""
+"""What a kind of job is, and one function that plans any, so that the service needs to know none of them."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from rfselect import registry
 from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError
 from rfselect.parts import Plan
-from rfselect.spec import Analysis
-from rfselect.studies.specs import Stability, Study, Tuning
+from rfselect.report.content import Report
+from rfselect.result import Document, Result
+from rfselect.spec import JobSpec
 
-JOB_KINDS = (Analysis, Tuning, Stability, Study)
-"""The model of each kind of job, told apart by its `kind` field. The first is the default."""
-JobSpec = Analysis | Tuning | Stability | Study
+
+@dataclass(frozen=True, kw_only=True)
+class JobKind:
+    """An entry of `registry.JOB_KINDS`."""
+
+    title: str
+    spec: type[JobSpec]
+    plan: Callable[[Any, Any], Plan]
+    """From the dataset and the spec."""
+    document: type[Document]
+    report: Callable[[Result[Any], Any], Report[Any, Any]]
+    """From a result and its filled spec."""
+    needs_dataset: bool = True
 
 
 def plan_job(dataset: Dataset | None, spec: JobSpec) -> Plan:
     """Check a job against its data and fill in its defaults."""
-    from rfselect.methods.planning import plan_selection
-    from rfselect.studies.stability import StabilityPlan
-    from rfselect.studies.study import StudyPlan
-    from rfselect.studies.tuning import TuningPlan
-
-    if isinstance(spec, Study):
-        return StudyPlan(dataset, spec)
-    if dataset is None:
+    kind = registry.job_kind(spec.kind) if spec.kind in registry.JOB_KINDS else None
+    if kind is None or type(spec) is not kind.spec:
+        raise TypeError(f"{type(spec).__name__} is the spec of no kind of job in rfselect.registry.")
+    if dataset is None and kind.needs_dataset:
         raise InputError(f"A {spec.kind} job needs a dataset.", "dataset_required")
-    if isinstance(spec, Tuning):
-        return TuningPlan(dataset, spec)
-    if isinstance(spec, Stability):
-        return StabilityPlan(dataset, spec)
-    return plan_selection(dataset, spec)
+    return kind.plan(dataset, spec)

@@ -10,10 +10,9 @@ from rfselect.arguments import with_data
 from rfselect.data.dataset import Dataset
 from rfselect.data.frames import as_inputs
 from rfselect.errors import warn
-from rfselect.jobs import JobSpec
 from rfselect.report.interactive import InteractiveResult
 from rfselect.running import Progress, run_job
-from rfselect.spec import Analysis, Task
+from rfselect.spec import Analysis, JobSpec, Task
 from rfselect.studies.designs import Simulation, study_1
 from rfselect.studies.specs import Stability, Study, Tuning
 

@@ -1,24 +1,26 @@
 """What a job found, with what is needed to repeat it."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Self, cast
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, ConfigDict, JsonValue, model_validator, with_config
+from typing_extensions import TypedDict, TypeVar
 
+from rfselect import registry
 from rfselect.arrays import Arrays, pack, unpack
 from rfselect.data.record import ReadingRecord
 from rfselect.errors import Notice
+from rfselect.schemas import ShownAs, any_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Json = dict[str, JsonValue]
-Row = dict[str, Any]
-"""Of the scores of a tuning or a study."""
 
 WHOLE_NUMBER_COLUMNS = frozenset({"rank", "cluster", "hits", "decided_in_round", "kept_until_size"})
 
@@ -53,24 +55,64 @@ class Run(BaseModel):
     threads: int
 
 
-class Document(BaseModel):
-    """The result as JSON. Kinds of job other than `selection` add their own fields."""
+class Document(BaseModel, use_attribute_docstrings=True):
+    """The result as JSON. Each kind of job has a subclass, with its own `summary` and further fields."""
 
-    model_config = ConfigDict(extra="allow")
-
-    kind: Literal["selection", "tuning", "stability", "study"]
+    kind: str
     selected: list[str]
     """Most important first."""
     warnings: list[Notice]
-    summary: Json
+    summary: Mapping[str, Any]
     run: Run
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Result:
-    """The fields of `document` are attributes too: `selected`, `warnings`, `summary`, `run`."""
+class Conditioning(TypedDict):
+    count: int
+    names: list[str]
+    """The first 20."""
 
-    document: Document
+
+@with_config(ConfigDict(extra="allow", use_attribute_docstrings=True))
+class SelectionSummary(TypedDict, total=False):
+    """What the summary of any method can hold. Each method has a subclass."""
+
+    mtry: int | None
+    """Null where it changes from forest to forest."""
+    within_subjects: bool
+    """With `groups`, whether the outcome varies within subjects."""
+    signal_p_value: float
+    """Of the test that the data hold any signal at all."""
+    conditioned_on: dict[str, Conditioning]
+    """With conditional importance, what each leading variable was conditioned on."""
+    oob_error: float | None
+    oob_error_measure: str
+    oob_samples: int
+    oob_error_by_class: dict[str, float | None]
+    oob_r_squared: float | None
+    oob_c_index: float | None
+
+
+class SelectionDocument(Document):
+    """The result of a selection. `run.spec.method.name` says which summary it has."""
+
+    kind: Literal["selection"]
+    summary: Annotated[
+        SelectionSummary, ShownAs(lambda: any_of(method.summary for method in registry.methods().values()))
+    ]
+
+    @model_validator(mode="after")
+    def _has_the_summary_of_its_method(self) -> Self:
+        method = cast(dict[str, str], self.run.spec["method"])
+        registry.method(method["name"]).check_summary(self.summary)
+        return self
+
+
+Document_co = TypeVar("Document_co", bound=Document, default=Document, covariant=True)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result(Generic[Document_co]):
+    document: Document_co
     table: Arrays
     """The variables table by column, one row per predictor in input order.
 
@@ -80,10 +122,26 @@ class Result:
     figures: Arrays = field(default_factory=dict)
     """Numbers of bounded size that the plots need, so that a report needs no dataset."""
 
-    def __getattr__(self, name: str) -> Any:
-        if name == "document" or name.startswith("_"):
-            raise AttributeError(name)
-        return getattr(self.document, name)
+    @property
+    def kind(self) -> str:
+        return self.document.kind
+
+    @property
+    def selected(self) -> list[str]:
+        return self.document.selected
+
+    @property
+    def warnings(self) -> list[Notice]:
+        return self.document.warnings
+
+    @property
+    def summary(self) -> Mapping[str, Any]:
+        """`document.summary` is the same, with its type."""
+        return self.document.summary
+
+    @property
+    def run(self) -> Run:
+        return self.document.run
 
     @cached_property
     def variables(self) -> "pd.DataFrame":
@@ -116,4 +174,5 @@ class Result:
             for at, name in enumerate(header["columns"])
         }
         figures = {key.removeprefix("figure."): arrays[key] for key in arrays if key.startswith("figure.")}
-        return cls(Document.model_validate(header["document"]), table, figures)
+        document = registry.job_kind(header["document"]["kind"]).document.model_validate(header["document"])
+        return cls(cast(Document_co, document), table, figures)

@@ -3,18 +3,27 @@
 A field left as None is filled in from the data when the job is planned.
 """
 
-from typing import Annotated, Literal, Self
+from functools import cache
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SerializeAsAny,
+    StrictBool,
+    TypeAdapter,
+    model_validator,
+)
 
+from rfselect import registry
 from rfselect.data.labels import as_label
+from rfselect.schemas import ShownAs, one_of
 
 Task = Literal["classification", "regression", "survival"]
 ForestKind = Literal["cart", "cforest"]
 Adjustment = Literal["bh", "by", "none"]
-MethodName = Literal[
-    "calibrated", "vita", "boruta", "altmann", "backward_elimination", "breiman_cutler", "ranking"
-]
 ImportanceName = Literal[
     "corrected_impurity",
     "impurity",
@@ -46,12 +55,12 @@ def named(value: object) -> object:
     return {"name": value} if isinstance(value, str) else value
 
 
-_NUMBER = BeforeValidator(_refuse_flag)
-Count = Annotated[int, Field(ge=1, le=1_000_000_000), _NUMBER]
-Trees = Annotated[int, Field(ge=1, le=MAX_TREES), _NUMBER]
-Seed = Annotated[int, Field(ge=0, le=MAX_SEED), _NUMBER]
-Share = Annotated[float, Field(gt=0, le=1), _NUMBER]
-Alpha = Annotated[float, Field(gt=0, lt=1), _NUMBER]
+NUMBER = BeforeValidator(_refuse_flag)
+Count = Annotated[int, Field(ge=1, le=1_000_000_000), NUMBER]
+Trees = Annotated[int, Field(ge=1, le=MAX_TREES), NUMBER]
+Seed = Annotated[int, Field(ge=0, le=MAX_SEED), NUMBER]
+Share = Annotated[float, Field(gt=0, le=1), NUMBER]
+Alpha = Annotated[float, Field(gt=0, lt=1), NUMBER]
 Label = Annotated[str, BeforeValidator(_number_as_text, json_schema_input_type=str | float | bool)]
 
 
@@ -101,7 +110,7 @@ class Forest(Model):
 
 class Importance(Model):
     name: ImportanceName
-    threshold: Annotated[float, Field(ge=0, lt=1), _NUMBER] | None = None
+    threshold: Annotated[float, Field(ge=0, lt=1), NUMBER] | None = None
     """For conditional_permutation: condition on the variables whose association has 1 - p above this."""
 
     @model_validator(mode="after")
@@ -111,75 +120,38 @@ class Importance(Model):
         return self
 
 
-class Calibrated(Model):
-    """Selects at a stated false discovery rate, against a large null of shadow variables."""
+class MethodOptions(Model):
+    """Each method has a subclass, in which `name` is a literal."""
 
-    name: Literal["calibrated"] = "calibrated"
-    alpha: Annotated[float, Field(ge=0.0001, lt=1), _NUMBER] = 0.05
-    """The false discovery rate."""
-    forests: Annotated[int, Field(ge=2, le=100_000), _NUMBER] | None = None
-    """By default chosen from `alpha` and the data's shape."""
+    name: str
 
 
-class Vita(Model):
-    """Janitza et al. 2018: a null made of the non-positive importances."""
-
-    name: Literal["vita"] = "vita"
-    alpha: Alpha = 0.05
-    adjust: Adjustment = "bh"
+def _any_options() -> Any:
+    return one_of((method.options for method in registry.methods().values()), "name")
 
 
-class Boruta(Model):
-    """Kursa and Rudnicki 2010: rounds of comparison with the best shadow variable."""
-
-    name: Literal["boruta"] = "boruta"
-    alpha: Alpha = 0.01
-    max_rounds: Annotated[int, Field(ge=1, le=10_000), _NUMBER] = 99
+@cache
+def _options_adapter() -> TypeAdapter[MethodOptions]:
+    return TypeAdapter(_any_options())
 
 
-class Altmann(Model):
-    """Altmann et al. 2010: each variable against its own importances under permuted outcomes."""
-
-    name: Literal["altmann"] = "altmann"
-    alpha: Alpha = 0.05
-    adjust: Adjustment = "bh"
-    permutations: Annotated[int, Field(ge=1, le=100_000), _NUMBER] | None = None
-    """By default at least 100, and enough for a lone marker to be selected."""
-
-
-class BackwardElimination(Model):
-    """Diaz-Uriarte and Alvarez de Andres 2006 (varSelRF): the smallest set that predicts as well as any."""
-
-    name: Literal["backward_elimination"] = "backward_elimination"
-    drop_fraction: Annotated[float, Field(ge=0.01, lt=1), _NUMBER] = 0.2
-    refit_trees: Trees = 2000
-
-
-class BreimanCutler(Model):
-    """The z-score test, for comparison with old results: its power depends on the number of trees."""
-
-    name: Literal["breiman_cutler"] = "breiman_cutler"
-    alpha: Alpha = 0.05
-    adjust: Adjustment = "none"
-
-
-class Ranking(Model):
-    """Importance only: selects nothing."""
-
-    name: Literal["ranking"] = "ranking"
-
-
-MethodOptions = Annotated[
-    Calibrated | Vita | Boruta | Altmann | BackwardElimination | BreimanCutler | Ranking,
-    Field(discriminator="name"),
+NamedMethod = Annotated[
+    SerializeAsAny[MethodOptions],
+    BeforeValidator(lambda value: _options_adapter().validate_python(named(value))),
+    ShownAs(lambda: Literal[tuple(registry.METHODS)] | _any_options()),
 ]
-Method = Annotated[MethodOptions, BeforeValidator(named, json_schema_input_type=MethodName | MethodOptions)]
 NamedImportance = Annotated[
     Importance, BeforeValidator(named, json_schema_input_type=ImportanceName | Importance)
 ]
 
 
-class Analysis(Model):
+class JobSpec(Model):
+    """Each kind of job has a subclass, in which `kind` is a literal."""
+
+    kind: str
+
+
+class Analysis(JobSpec):
     """Which variables are related to the outcome?"""
 
     kind: Literal["selection"] = "selection"
@@ -187,7 +159,7 @@ class Analysis(Model):
     """A column's name, or the time and event columns."""
     task: Task | None = None
     """Inferred when plain: text or two values is classification."""
-    method: Method = Calibrated()
+    method: NamedMethod = Field(next(iter(registry.METHODS)), validate_default=True)
     importance: NamedImportance | None = None
     """By default the method's own."""
     forest: Forest = Forest()

@@ -4,16 +4,6 @@ import json
 import re
 from collections.abc import Sequence
 
-METHOD_NAMES = {
-    "calibrated": "Calibrated selection",
-    "vita": "Vita",
-    "boruta": "Boruta",
-    "altmann": "Altmann's test",
-    "backward_elimination": "Backward elimination",
-    "breiman_cutler": "Breiman and Cutler's test",
-    "ranking": "Ranking",
-}
-
 # What would steer a terminal, reorder the text around it, or is no character in XML.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 

@@ -3,14 +3,16 @@
 from pydantic import ValidationError
 
 from rfselect.errors import InputError, invalid_spec, listing
-from rfselect.jobs import JOB_KINDS, JobSpec, plan_job
+from rfselect.jobs import plan_job
 from rfselect.parts import Plan
+from rfselect.registry import job_kinds
+from rfselect.spec import JobSpec
 from rfselect_store import matrices
 from rfselect_store.database import connect
 from rfselect_store.models import Json
 from rfselect_store.settings import Settings
 
-MODELS = {model.model_fields["kind"].default: model for model in JOB_KINDS}
+MODELS = {name: kind.spec for name, kind in job_kinds().items()}
 DEFAULT_KIND = next(iter(MODELS))
 
 

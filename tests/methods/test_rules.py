@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import rfselect
-from rfselect.methods.planning import SELECTIONS
-from rfselect.methods.rules import METHODS, importances_for
-from rfselect.spec import ImportanceName, MethodName
+from rfselect import registry
+from rfselect.methods.rules import importances_for
+from rfselect.spec import ImportanceName
 from tests.methods.examples import planted
 
 X, CLASSES = planted(variables=30)
@@ -16,6 +16,7 @@ OUTCOMES = {
     "regression": X.g0 + np.arange(60) / 60,
     "survival": (np.exp(-X.g0), np.arange(60) % 4 > 0),
 }
+METHODS = {name: method.rule for name, method in registry.methods().items()}
 CHEAP = {
     "altmann": {"permutations": 2},
     "boruta": {"max_rounds": 2},
@@ -23,8 +24,12 @@ CHEAP = {
 }
 
 
-def test_every_method_has_a_rule_and_a_plan():
-    assert set(METHODS) == set(SELECTIONS) == set(get_args(MethodName))
+def test_each_entry_is_registered_under_its_own_name():
+    for name, method in registry.methods().items():
+        assert method.options().name == name
+    for name, kind in registry.job_kinds().items():
+        assert kind.spec.model_fields["kind"].default == name
+        assert get_args(kind.document.model_fields["kind"].annotation) == (name,)
 
 
 @pytest.mark.parametrize("task", OUTCOMES)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import rfselect
+from rfselect import threads
 from rfselect.arguments import with_data
 from rfselect.arrays import pack, unpack
 from rfselect.jobs import plan_job
@@ -113,3 +114,15 @@ def test_memory_does_not_grow_with_trees():
 def test_memory_is_in_proportion_to_the_cells_of_very_wide_data():
     X, y = planted(samples=72, variables=100_000)
     assert peak_bytes(X.to_numpy(), y, method="ranking", forest={"trees": 100}) < 1.5 * X.to_numpy().nbytes
+
+
+@pytest.mark.parametrize(
+    "design",
+    [{}, {"strata": np.arange(60) // 20}, {"groups": np.arange(60) // 2}, {"groups": np.arange(60) // 4}],
+)
+def test_no_result_depends_on_the_size_of_a_chunk(design, monkeypatch):
+    X, y = planted()
+    X, options = X.round(1), {"forest": {"trees": 40}, "seed": 1, **design}
+    whole = rfselect.select(X, y, **options)
+    monkeypatch.setattr(threads, "_CELLS_AT_ONCE", 60 * 13)
+    assert_same(whole, rfselect.select(X, y, **options))

@@ -1,7 +1,6 @@
 import io
 import json
 import re
-from typing import get_args
 from xml.etree import ElementTree
 
 import matplotlib
@@ -15,11 +14,11 @@ from scipy import stats
 import rfselect
 from rfselect import wording
 from rfselect.errors import Notice
+from rfselect.registry import METHODS as REGISTERED
 from rfselect.report import html, kinds
 from rfselect.report.plots import images
 from rfselect.report.plots.sample_plots import kaplan_meier
 from rfselect.report.text import references
-from rfselect.spec import MethodName
 from tests.report.examples import CLASSES, NAMES, OUTCOME, Parsed, frame
 
 SAMPLE_PLOTS = ["top_variables", "heat_map"]
@@ -60,7 +59,7 @@ def result():
     return select(frame())
 
 
-@pytest.mark.parametrize("method", get_args(MethodName))
+@pytest.mark.parametrize("method", REGISTERED)
 def test_each_method_has_its_plots_and_its_sources(method):
     options, plots, source = METHODS[method]
     stored = select(frame(), method={"name": method, **options}).to_bytes()

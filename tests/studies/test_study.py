@@ -225,11 +225,12 @@ def test_refusals_name_the_cause(fields, message):
 def test_planning_loads_no_heavy_library():
     program = """
 import sys, rfselect
-from rfselect.jobs import JOB_KINDS, plan_job
-*analyses, study = JOB_KINDS
+from rfselect.jobs import plan_job
+from rfselect.registry import job_kinds
+*analyses, study = (kind.spec for kind in job_kinds().values())
 plan_job(None, study()).first_stage()
 for kind in analyses:
     plan_job(rfselect.simulate().dataset, kind(outcome="class")).first_stage()
-print(sorted({"numba", "pandas", "sklearn", "scipy"} & set(sys.modules)))
+print(sorted({"matplotlib", "numba", "pandas", "sklearn", "scipy"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"

@@ -2,23 +2,32 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
+from pydantic import Field
+from typing_extensions import TypedDict
 
 from rfselect.arrays import Arrays
 from rfselect.errors import InputError, Notice
 from rfselect.forest.request import Request
 from rfselect.methods.defaults import filled_forest, with_defaults
 from rfselect.methods.findings import Findings
+from rfselect.methods.method import Method
 from rfselect.methods.ranking import with_conditioning
+from rfselect.methods.rules import Rule
 from rfselect.methods.selection_plan import MAIN, Selection
 from rfselect.methods.significance import adjustment_factor, q_values
+from rfselect.methods.significance_report import SignificanceReport
 from rfselect.problem.problem import Problem
-from rfselect.spec import Altmann, Analysis
+from rfselect.report.content import Plot
+from rfselect.report.text.facts import ranked_rows
+from rfselect.result import SelectionSummary
+from rfselect.spec import NUMBER, Adjustment, Alpha, Analysis, MethodOptions
 
 if TYPE_CHECKING:
     from rfselect.forest.engine import Engine
+    from rfselect.report.plots.canvas import Chart
 
 _TREES = 500
 _FEWEST_PERMUTATIONS, _MOST_PERMUTATIONS = 100, 20_000
@@ -26,12 +35,34 @@ _MOST_SECONDS = 600
 _SPECTRUM_LENGTH = 200
 
 
+class Altmann(MethodOptions):
+    """Altmann et al. 2010: each variable against its own importances under permuted outcomes."""
+
+    name: Literal["altmann"] = "altmann"
+    alpha: Alpha = 0.05
+    adjust: Adjustment = "bh"
+    permutations: Annotated[int, Field(ge=1, le=100_000), NUMBER] | None = None
+    """By default at least 100, and enough for a lone marker to be selected."""
+
+
+Spectrum = TypedDict(
+    "Spectrum",
+    {"observed": list[float], "null_5%": list[float], "null_median": list[float], "null_95%": list[float]},
+)
+
+
+class AltmannSummary(SelectionSummary):
+    smallest_possible_p_value: float
+    spectrum: Spectrum
+    """The largest importances in order, and quantiles of the same ranks under permuted outcomes."""
+
+
 def _permutations_needed(variables: int, options: Altmann) -> int:
     """With fewer, even the smallest possible p-value does not select a lone marker."""
     return math.ceil(adjustment_factor(variables, options.adjust) / options.alpha)
 
 
-class AltmannSelection(Selection[Altmann]):
+class AltmannSelection(Selection[Altmann, AltmannSummary]):
     def __init__(self, problem: Problem, spec: Analysis) -> None:
         super().__init__(problem, spec)
         needed = _permutations_needed(problem.p, self.options)
@@ -71,7 +102,7 @@ class AltmannSelection(Selection[Altmann]):
     def kept_bytes(self) -> int:
         return 16 * _SPECTRUM_LENGTH * self._permutations
 
-    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings:
+    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings[AltmannSummary]:
         sums = next(forests)
         importance = self.main_forest.importances(sums)
         reached = np.zeros(len(importance))
@@ -82,11 +113,65 @@ class AltmannSelection(Selection[Altmann]):
             spectrum[:] = np.sort(null)[::-1][:_SPECTRUM_LENGTH]
         p_value = (1 + reached) / (1 + self._permutations)
         q_value = q_values(p_value, self.options.adjust)
-        findings = Findings(importance, q_value <= self.options.alpha, p_value=p_value, q_value=q_value)
         low, middle, high = np.quantile(spectra, [0.05, 0.5, 0.95], axis=0).tolist()
         observed = np.sort(importance)[::-1][:_SPECTRUM_LENGTH].tolist()
-        findings.summary = {
+        summary: AltmannSummary = {
             "smallest_possible_p_value": 1 / (1 + self._permutations),
             "spectrum": {"observed": observed, "null_5%": low, "null_median": middle, "null_95%": high},
         }
+        selected = q_value <= self.options.alpha
+        findings = Findings(importance, selected, p_value=p_value, q_value=q_value, summary=summary)
         return with_conditioning(findings, sums, engine, self.importance)
+
+
+class AltmannReport(SignificanceReport[Altmann, AltmannSummary]):
+    def level(self) -> tuple[float, Adjustment]:
+        return self.options.alpha, self.options.adjust
+
+    def lacks(self) -> str | None:
+        return "permutations" if self.has_warning("too_few_permutations") else None
+
+    def procedure(self, importance: str) -> str:
+        return (
+            f"Each variable's {importance} was compared with its own values in {self.options.permutations:,} "
+            f"forests grown on permuted outcomes (Altmann et al. 2010). {self.test()}"
+        )
+
+    def importance_plots(self) -> dict[str, Plot]:
+        spectrum = Plot(
+            "The importance spectrum",
+            "The largest importances in order, against the same ranks in forests grown on permuted outcomes. "
+            "Dots above the band show that there is a signal; each variable has its own test.",
+            self._draw_spectrum,
+        )
+        return {"spectrum": spectrum} | self.plot_of_leaders()
+
+    def _draw_spectrum(self) -> "Chart":
+        from rfselect.report.plots import canvas
+        from rfselect.report.plots.importance_plots import CHANCE, dots
+
+        chart, axes = canvas.wide_panel("Rank", self.importance_label())
+        curves = self.summary["spectrum"]
+        ranks = np.arange(1, len(curves["observed"]) + 1)
+        key = dots(axes, self.result, ranks, ranked_rows(self.result)[: len(ranks)])
+        (key["Permuted outcomes: median"],) = axes.plot(ranks, curves["null_median"], **CHANCE)
+        key["5% to 95%"] = axes.fill_between(
+            ranks, curves["null_5%"], curves["null_95%"], color=canvas.VERMILION, alpha=0.15, linewidth=0
+        )
+        canvas.log_x(axes, len(ranks))
+        if 0 < 10 * curves["null_95%"][0] < curves["observed"][0]:
+            canvas.compress_y(axes, curves["null_95%"][0], curves["observed"][0])
+        chart.key(key)
+        return chart
+
+
+METHOD = Method(
+    title="Altmann's test",
+    options=Altmann,
+    rule=Rule(
+        ("permutation", "conditional_permutation", "corrected_impurity", "impurity"), has_own_nulls=True
+    ),
+    plan=AltmannSelection,
+    summary=AltmannSummary,
+    report=AltmannReport,
+)

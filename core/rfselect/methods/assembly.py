@@ -8,17 +8,19 @@ from rfselect.arrays import Arrays, Ints
 from rfselect.forest.engine import Engine
 from rfselect.forest.runtime.records import Array
 from rfselect.methods.effects import clusters, effect_columns
-from rfselect.methods.findings import Findings
+from rfselect.methods.findings import Findings, Summary
 from rfselect.parts import Control
 from rfselect.problem.problem import Problem
 from rfselect.provenance import describe_run
-from rfselect.result import Document, Result
+from rfselect.result import Result, SelectionDocument
 from rfselect.spec import Analysis
 
 _FEWEST_SHOWN, _MOST_SHOWN, _MOST_SAMPLES_SHOWN = 12, 200, 500
 
 
-def assemble(findings: Findings, spec: Analysis, engine: Engine, control: Control) -> Result:
+def assemble(
+    findings: Findings[Summary], spec: Analysis, engine: Engine, control: Control
+) -> Result[SelectionDocument]:
     problem = engine.problem
     order = np.argsort(-findings.importance, kind="stable")
     rank = np.empty(problem.p)
@@ -51,7 +53,7 @@ def assemble(findings: Findings, spec: Analysis, engine: Engine, control: Contro
         figures["history_rows"] = rows[figures["history_rows"]]
     if spec.groups is not None:
         findings.summary["within_subjects"] = problem.design.within_subjects
-    document = Document(
+    document = SelectionDocument(
         kind="selection",
         selected=table["name"][rows[chosen]].tolist(),
         warnings=findings.warnings,

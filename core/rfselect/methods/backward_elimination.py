@@ -4,23 +4,34 @@ import math
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
+from pydantic import Field
+from typing_extensions import TypedDict
 
 from rfselect.arrays import Arrays, Floats
 from rfselect.errors import Notice
 from rfselect.forest.request import Request
 from rfselect.methods.defaults import with_defaults
 from rfselect.methods.findings import Findings
+from rfselect.methods.method import Method
+from rfselect.methods.rules import Rule
 from rfselect.methods.selection_plan import MAIN, Selection
 from rfselect.methods.workload import Workload
 from rfselect.parts import Control, Stage
 from rfselect.problem.problem import Problem
-from rfselect.spec import Analysis, BackwardElimination
+from rfselect.report.content import Plot
+from rfselect.report.selection import SelectionReport
+from rfselect.result import SelectionSummary
+from rfselect.spec import NUMBER, Analysis, MethodOptions, Trees
+from rfselect.wording import percent
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+
     from rfselect.forest.engine import Engine
+    from rfselect.report.plots.canvas import Chart
 
 _TREES = 5000
 _BIASED = Notice(
@@ -30,7 +41,28 @@ _BIASED = Notice(
 )
 
 
-class BackwardEliminationSelection(Selection[BackwardElimination]):
+class BackwardElimination(MethodOptions):
+    """Diaz-Uriarte and Alvarez de Andres 2006 (varSelRF): the smallest set that predicts as well as any."""
+
+    name: Literal["backward_elimination"] = "backward_elimination"
+    drop_fraction: Annotated[float, Field(ge=0.01, lt=1), NUMBER] = 0.2
+    refit_trees: Trees = 2000
+
+
+class EliminationStep(TypedDict):
+    size: int
+    biased_oob_error: float
+    standard_error: float
+
+
+class BackwardEliminationSummary(SelectionSummary):
+    selected_size: int
+    biased_oob_error: float
+    """Too low, since the same samples chose the variables."""
+    steps: list[EliminationStep]
+
+
+class BackwardEliminationSelection(Selection[BackwardElimination, BackwardEliminationSummary]):
     """The first stage ranks the variables. The second refits every smaller set."""
 
     @classmethod
@@ -75,7 +107,7 @@ class BackwardEliminationSelection(Selection[BackwardElimination]):
             return iter([ranked])
         return Stage(parts, ranked, (self.first_stage().progress[1], 1))
 
-    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings:
+    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings[BackwardEliminationSummary]:
         from rfselect.methods.out_of_bag import error_of
 
         ranked = next(forests)
@@ -88,9 +120,7 @@ class BackwardEliminationSelection(Selection[BackwardElimination]):
         order, kept_until = np.argsort(-ranked["importance"], kind="stable"), np.empty(len(importance))
         for size in self._sizes:
             kept_until[order[:size]] = size
-        findings = Findings(importance, kept_until <= self._sizes[chosen], warnings=[_BIASED])
-        findings.columns = {"kept_until_size": kept_until}
-        findings.summary = {
+        summary: BackwardEliminationSummary = {
             "selected_size": self._sizes[chosen],
             "biased_oob_error": errors[chosen],
             "steps": [
@@ -98,4 +128,77 @@ class BackwardEliminationSelection(Selection[BackwardElimination]):
                 for size, error, standard_error in zip(self._sizes, errors, standard_errors, strict=True)
             ],
         }
-        return findings
+        selected, columns = kept_until <= self._sizes[chosen], {"kept_until_size": kept_until}
+        return Findings(importance, selected, columns=columns, summary=summary, warnings=[_BIASED])
+
+
+class BackwardEliminationReport(SelectionReport[BackwardElimination, BackwardEliminationSummary]):
+    def finding(self, count: int) -> str:
+        title = self.method.title
+        return f"{title} selects {count:,} of {self.variables} as enough to predict {self.outcome}."
+
+    def meaning(self) -> str:
+        return (
+            "This is the smallest set that predicts about as well as any that was tried. It is no test: "
+            "related variables that add nothing new are dropped, and even pure noise yields a set."
+        )
+
+    def procedure(self, importance: str) -> str:
+        return (
+            f"Variables were ranked once by {importance}. The least important "
+            f"{percent(self.options.drop_fraction)} were then dropped repeatedly, with a forest of "
+            f"{self.options.refit_trees:,} trees refitted each time, and we chose the smallest set whose "
+            "out-of-bag error was within one standard error of the least (Díaz-Uriarte and Alvarez de Andrés "
+            "2006)."
+        )
+
+    def cut_off(self) -> tuple[str, float]:
+        table = self.result.table
+        return "Cut-off", float(table["importance"][table["selected"]].min(initial=np.inf))
+
+    def importance_plots(self) -> dict[str, Plot]:
+        elimination = Plot(
+            "Error as variables are dropped",
+            "The chosen set is the smallest whose error is under the limit: one standard error above "
+            "the least. These errors are too low, since the same samples chose the variables.",
+            self._draw_elimination,
+        )
+        return {"elimination": elimination} | super().importance_plots()
+
+    def _draw_elimination(self) -> "Chart":
+        from rfselect.report.plots import canvas
+        from rfselect.report.plots.importance_plots import CHANCE
+
+        chart, axes = canvas.wide_panel("Variables kept", "Out-of-bag error (biased low)")
+        steps = self.summary["steps"]
+        size, error, spread = np.array(
+            [(step["size"], step["biased_oob_error"], step["standard_error"]) for step in steps]
+        ).T
+        chosen = self.summary["selected_size"], self.summary["biased_oob_error"]
+        key: dict[str, Artist] = {
+            "Chosen set": axes.plot(*chosen, "o", color=canvas.BLUE, markersize=9, zorder=3)[0],
+            "Error": axes.plot(size, error, "o-", color=canvas.INK, markersize=3, linewidth=1)[0],
+            "One standard error": axes.fill_between(
+                size,
+                np.maximum(error - spread, 0),
+                error + spread,
+                color=canvas.GREY,
+                alpha=0.25,
+                linewidth=0,
+            ),
+            "Limit": axes.axhline((error + spread)[error.argmin()], **CHANCE),
+        }
+        canvas.log_x(axes, size[0])
+        axes.invert_xaxis()
+        chart.key(key)
+        return chart
+
+
+METHOD = Method(
+    title="Backward elimination",
+    options=BackwardElimination,
+    rule=Rule(("permutation",), ("classification",)),
+    plan=BackwardEliminationSelection,
+    summary=BackwardEliminationSummary,
+    report=BackwardEliminationReport,
+)

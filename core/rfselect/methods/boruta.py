@@ -4,27 +4,52 @@ import math
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 
 from rfselect.arrays import Arrays, Floats, Ints
 from rfselect.errors import Notice
 from rfselect.forest.request import Request
 from rfselect.methods.findings import Findings
+from rfselect.methods.method import Method
+from rfselect.methods.rules import Rule
 from rfselect.methods.selection_plan import MAIN, Selection
 from rfselect.parts import PART_SECONDS, Control, Stage
-from rfselect.spec import Boruta
+from rfselect.report.content import Plot, ReportColumn
+from rfselect.report.selection import SelectionReport
+from rfselect.report.text.variables import whole_numbers
+from rfselect.result import SelectionSummary
+from rfselect.spec import NUMBER, Alpha, MethodOptions
 
 if TYPE_CHECKING:
     from rfselect.forest.engine import Engine
+    from rfselect.report.plots.canvas import Chart
 
 _TENTATIVE, _CONFIRMED, _REJECTED = range(3)
-_HISTORIES_KEPT = 100
+_HISTORIES_KEPT, _MOST_BOXES = 100, 30
 _SIDE = "side."
 
 
-class BorutaSelection(Selection[Boruta]):
+class Boruta(MethodOptions):
+    """Kursa and Rudnicki 2010: rounds of comparison with the best shadow variable."""
+
+    name: Literal["boruta"] = "boruta"
+    alpha: Alpha = 0.01
+    max_rounds: Annotated[int, Field(ge=1, le=10_000), NUMBER] = 99
+
+
+class BorutaSummary(SelectionSummary):
+    rounds: int
+    stopped_because: Literal["round_limit", "all_decided"]
+    confirmed: int
+    tentative: int
+    rejected: int
+    excluded: int
+
+
+class BorutaSelection(Selection[Boruta, BorutaSummary]):
     """A chain of one-part stages. Each runs some rounds, and the last one the side forests too.
 
     The state holds each variable's `decision`, `hits` and `decided_in` round; per round the least, mean and
@@ -77,7 +102,7 @@ class BorutaSelection(Selection[Boruta]):
         )
         return chain([state], self.workload.collect(sides))
 
-    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings:
+    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings[BorutaSummary]:
         state = next(forests)
         decision, rounds = state["decision"], len(state["shadow"])
         played = np.where(decision == _REJECTED, state["decided_in"], rounds)
@@ -85,7 +110,17 @@ class BorutaSelection(Selection[Boruta]):
         for alive, importance in _rounds_of(state, played):
             total[alive] += importance
         tentative = decision == _TENTATIVE
-        findings = Findings(total / played, decision == _CONFIRMED, tentative)
+        counts = np.bincount(decision, minlength=3).tolist()
+        summary: BorutaSummary = {
+            "rounds": rounds,
+            "stopped_because": "round_limit" if tentative.any() else "all_decided",
+            "confirmed": counts[_CONFIRMED],
+            "tentative": counts[_TENTATIVE],
+            "rejected": counts[_REJECTED],
+            "excluded": len(self.problem.predictors.listed) - len(decision),
+            "mtry": None,
+        }
+        findings = Findings(total / played, decision == _CONFIRMED, tentative, summary=summary)
         rough_fix = decision == _CONFIRMED
         rough_fix[tentative] = np.median(
             _history(state, played, np.flatnonzero(tentative)), axis=0
@@ -94,16 +129,6 @@ class BorutaSelection(Selection[Boruta]):
             "hits": state["hits"].astype(np.float64),
             "decided_in_round": np.where(tentative, np.nan, state["decided_in"]),
             "rough_fix": rough_fix,
-        }
-        counts = np.bincount(decision, minlength=3).tolist()
-        findings.summary = {
-            "rounds": rounds,
-            "stopped_because": "round_limit" if tentative.any() else "all_decided",
-            "confirmed": counts[_CONFIRMED],
-            "tentative": counts[_TENTATIVE],
-            "rejected": counts[_REJECTED],
-            "excluded": len(self.problem.predictors.listed) - len(decision),
-            "mtry": None,
         }
         if tentative.any():
             detail = f"Undecided after {rounds} rounds, and so not selected: {counts[_TENTATIVE]:,}."
@@ -183,3 +208,106 @@ def _history(state: Arrays, played: Ints, variables: Ints) -> Floats:
         present = played[variables] > number
         history[number, present] = importance[np.searchsorted(alive, variables[present])]
     return history
+
+
+class BorutaReport(SelectionReport[Boruta, BorutaSummary]):
+    chance_caption = "Each importance is a mean over the rounds in which the variable took part."
+
+    def lacks(self) -> str | None:
+        return "rounds" if self.summary["tentative"] else None
+
+    def meaning(self) -> str:
+        if not self.result.selected:
+            return self.meaning_of_none(self.options.alpha)
+        return (
+            "Each beat the best shuffled copy of any variable in significantly more than half of the rounds. "
+            "Boruta does not control the false discovery rate, and can confirm variables in pure noise."
+        )
+
+    def procedure(self, importance: str) -> str:
+        return (
+            f"We used Boruta (Kursa and Rudnicki 2010) with {importance}, at a significance level of "
+            f"{self.options.alpha:g} with Bonferroni correction. It ran for {self.summary['rounds']:,} of at "
+            f"most {self.options.max_rounds:,} rounds, and only confirmed variables were selected."
+        )
+
+    def facts(self) -> dict[str, str]:
+        rounds = f"{self.summary['rounds']:,}, leaving {self.summary['tentative']:,} undecided"
+        return {"Rounds": rounds} | super().facts()
+
+    def support_columns(self) -> list[ReportColumn]:
+        meaning = "Hits are the rounds in which the variable beat the best shadow."
+        return [ReportColumn("Hits", whole_numbers(self.cells["hits"]), meaning=meaning)]
+
+    def cut_off(self) -> tuple[str, float]:
+        return "Best shadow's median", float(np.median(self.result.figures["shadow"][:, 2]))
+
+    def importance_plots(self) -> dict[str, Plot]:
+        boxes = Plot(
+            "Importance over Boruta's rounds",
+            "The variables that stayed in longest, beside the shadows (shuffled copies). A box holds "
+            "the middle half of the rounds, and its whiskers all of them.",
+            self._draw_boxes,
+        )
+        history = Plot(
+            "Round by round",
+            "A line is one of the variables that stayed in longest, and ends when it is rejected. "
+            "Importances rise as rivals drop out.",
+            self._draw_history,
+        )
+        return {"boxes": boxes, "history": history} | self.plot_by_rank()
+
+    def _draw_boxes(self) -> "Chart":
+        from matplotlib.patches import Patch
+
+        from rfselect.report.plots import canvas
+        from rfselect.report.plots.importance_plots import CUT_OFF, colours, decision_key
+
+        history, rows = (
+            self.result.figures["history"][:, :_MOST_BOXES],
+            self.result.figures["history_rows"][:_MOST_BOXES],
+        )
+        rounds = np.column_stack([history, self.result.figures["shadow"][:, ::-1]])
+        least, lower, median, upper, greatest = np.nanquantile(rounds, [0, 0.25, 0.5, 0.75, 1], axis=0)
+        order = np.argsort(-median, kind="stable")
+        names = [*self.result.table["name"][rows], "Best shadow", "Mean shadow", "Worst shadow"]
+        shades = np.array([*colours(self.result, rows), *[canvas.PURPLE] * 3])
+        chart, axes = canvas.named_rows([names[at] for at in order], self.importance_label())
+        y = np.argsort(order)
+        axes.hlines(y, least, greatest, shades.tolist(), linewidth=0.8)
+        axes.hlines(y, lower, upper, shades.tolist(), linewidth=9)
+        axes.plot(median, y, "|", color=canvas.INK, markersize=9, markeredgewidth=1.2)
+        key = decision_key(self.result, rows) | {"Shadows": Patch(color=canvas.PURPLE)}
+        key["Best shadow's median"] = axes.axvline(median[len(rows)], **CUT_OFF)
+        chart.key(key)
+        return chart
+
+    def _draw_history(self) -> "Chart":
+        from matplotlib.collections import LineCollection
+
+        from rfselect.report.plots import canvas
+        from rfselect.report.plots.importance_plots import colours, decision_key
+
+        chart, axes = canvas.wide_panel("Round", self.importance_label())
+        rows, shadow = self.result.figures["history_rows"], self.result.figures["shadow"]
+        played = np.unique(np.linspace(0, len(shadow) - 1, 100).round().astype(np.int64))
+        lines = [np.column_stack([played + 1, own]) for own in self.result.figures["history"][played].T]
+        shades = colours(self.result, rows)
+        axes.add_collection(LineCollection(lines[::-1], colors=shades[::-1], linewidths=0.7, alpha=0.7))
+        key = decision_key(self.result, rows)
+        (key["Best shadow"],) = axes.plot(
+            played + 1, shadow[played, 2], color=canvas.INK, linewidth=1.8, marker="."
+        )
+        axes.locator_params("x", integer=True)
+        chart.key(key)
+        return chart
+
+
+METHOD = Method(
+    title="Boruta",
+    options=Boruta,
+    rule=Rule(("corrected_impurity", "permutation", "scaled_permutation", "impurity")),
+    plan=BorutaSelection,
+    summary=BorutaSummary,
+    report=BorutaReport,
+)

@@ -1,14 +1,21 @@
 """Breiman and Cutler's z-score test, here so that users can see its defect and compare with old results."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from statistics import NormalDist
+from typing import TYPE_CHECKING, Literal
 
-from rfselect.arrays import Arrays
+import numpy as np
+
+from rfselect.arrays import Arrays, Floats
 from rfselect.errors import Notice
 from rfselect.methods.findings import Findings
+from rfselect.methods.method import Method
+from rfselect.methods.rules import Rule
 from rfselect.methods.selection_plan import Selection
 from rfselect.methods.significance import q_values
-from rfselect.spec import BreimanCutler
+from rfselect.methods.significance_report import SignificanceReport
+from rfselect.result import SelectionSummary
+from rfselect.spec import Adjustment, Alpha, MethodOptions
 
 if TYPE_CHECKING:
     from rfselect.forest.engine import Engine
@@ -20,11 +27,52 @@ _DEFECT = Notice(
 )
 
 
-class BreimanCutlerSelection(Selection[BreimanCutler]):
-    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings:
+class BreimanCutler(MethodOptions):
+    """The z-score test, for comparison with old results: its power depends on the number of trees."""
+
+    name: Literal["breiman_cutler"] = "breiman_cutler"
+    alpha: Alpha = 0.05
+    adjust: Adjustment = "none"
+
+
+class BreimanCutlerSummary(SelectionSummary):
+    """The test adds nothing of its own."""
+
+
+class BreimanCutlerSelection(Selection[BreimanCutler, BreimanCutlerSummary]):
+    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings[BreimanCutlerSummary]:
         from scipy.special import ndtr
 
         z = self.main_forest.importances(next(forests))
         p_value = ndtr(-z)
         q_value = q_values(p_value, self.options.adjust)
-        return Findings(z, q_value < self.options.alpha, p_value=p_value, q_value=q_value, warnings=[_DEFECT])
+        selected, summary = q_value < self.options.alpha, BreimanCutlerSummary()
+        return Findings(z, selected, p_value=p_value, q_value=q_value, summary=summary, warnings=[_DEFECT])
+
+
+class BreimanCutlerReport(SignificanceReport[BreimanCutler, BreimanCutlerSummary]):
+    chance_caption = (
+        "The dashed line is the normal distribution that this test assumes for unrelated variables."
+    )
+
+    def level(self) -> tuple[float, Adjustment]:
+        return self.options.alpha, self.options.adjust
+
+    def procedure(self, importance: str) -> str:
+        return (
+            f"Each variable's {importance} was referred to the standard normal distribution, a test whose "
+            f"power depends on the number of trees (Strobl and Zeileis 2008). {self.test()}"
+        )
+
+    def null_quantiles(self) -> Callable[[Floats], Floats]:
+        return lambda shares: -np.array([NormalDist().inv_cdf(share) for share in shares])
+
+
+METHOD = Method(
+    title="Breiman and Cutler's test",
+    options=BreimanCutler,
+    rule=Rule(("scaled_permutation",), ("classification", "regression")),
+    plan=BreimanCutlerSelection,
+    summary=BreimanCutlerSummary,
+    report=BreimanCutlerReport,
+)

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 
 from rfselect.arrays import Arrays, Floats, Ints
 from rfselect.errors import InputError
@@ -13,10 +14,14 @@ from rfselect.forest.runtime.records import CATEGORICAL, Columns
 from rfselect.forest.settings import bag_size, mtry_for
 from rfselect.methods.defaults import MIN_NODE_SIZE, filled_forest, with_defaults
 from rfselect.methods.findings import Findings
+from rfselect.methods.method import Method
+from rfselect.methods.rules import Rule
 from rfselect.methods.selection_plan import MAIN, Selection
 from rfselect.methods.significance import at_or_above, null_curve, q_values
+from rfselect.methods.significance_report import DASHED_LINE, SignificanceReport
 from rfselect.problem.problem import Problem
-from rfselect.spec import Analysis, Calibrated, Forest
+from rfselect.result import SelectionSummary
+from rfselect.spec import NUMBER, Adjustment, Analysis, Forest, MethodOptions
 
 if TYPE_CHECKING:
     from rfselect.forest.engine import Engine
@@ -24,6 +29,23 @@ if TYPE_CHECKING:
 _FEWEST_FORESTS = 20
 _FEWEST_NULL_VALUES = 1000
 _BORROWED_SHADOWS = 100
+
+
+class Calibrated(MethodOptions):
+    """Selects at a stated false discovery rate, against a large null of shadow variables."""
+
+    name: Literal["calibrated"] = "calibrated"
+    alpha: Annotated[float, Field(ge=0.0001, lt=1), NUMBER] = 0.05
+    """The false discovery rate."""
+    forests: Annotated[int, Field(ge=2, le=100_000), NUMBER] | None = None
+    """By default chosen from `alpha` and the data's shape."""
+
+
+class CalibratedSummary(SelectionSummary):
+    null_size: int
+    """The shadow importances that the p-values come from."""
+    column_kinds: int
+    """The sets of like columns, each standardised by its own shadows."""
 
 
 def _default_forests(alpha: float, variables: int) -> int:
@@ -48,7 +70,7 @@ def _default_sizes(forest: Forest, problem: Problem) -> dict[str, int | None]:
     }
 
 
-class CalibratedSelection(Selection[Calibrated]):
+class CalibratedSelection(Selection[Calibrated, CalibratedSummary]):
     main_forest_predicts = False
 
     @classmethod
@@ -79,7 +101,7 @@ class CalibratedSelection(Selection[Calibrated]):
     def _forests(self) -> int:
         return self.options.forests or 0
 
-    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings:
+    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings[CalibratedSummary]:
         p = self.problem.p
         mean, null = np.zeros(p), np.empty((self._forests, p))
         for shadows in null:
@@ -102,13 +124,12 @@ class CalibratedSelection(Selection[Calibrated]):
         pooled.sort()
         p_value = (1 + at_or_above(pooled, score)) / (1 + len(pooled))
         q_value = q_values(p_value, "bh")
-        findings = Findings(score, q_value <= self.options.alpha, p_value=p_value, q_value=q_value)
+        summary = CalibratedSummary(
+            null_size=len(pooled), column_kinds=int(kinds.max()) + 1, mtry=mtry_for(self.spec.forest, 2 * p)
+        )
+        selected = q_value <= self.options.alpha
+        findings = Findings(score, selected, p_value=p_value, q_value=q_value, summary=summary)
         findings.columns = {"mean_impurity": mean}
-        findings.summary = {
-            "null_size": len(pooled),
-            "column_kinds": int(kinds.max()) + 1,
-            "mtry": mtry_for(self.spec.forest, 2 * p),
-        }
         findings.figures = {"null": null_curve(pooled)}
         return findings
 
@@ -134,3 +155,43 @@ def _centres_and_spreads(null: Floats, kinds: Ints) -> tuple[Floats, Floats]:
         squares / counts, (squares + _BORROWED_SHADOWS * pooled) / (counts + _BORROWED_SHADOWS)
     )
     return centres[kinds], np.sqrt(variances)[kinds]
+
+
+class CalibratedReport(SignificanceReport[Calibrated, CalibratedSummary]):
+    chance_caption = (
+        f"{DASHED_LINE} It comes from the shadows: copies of the variables with their samples shuffled."
+    )
+
+    def level(self) -> tuple[float, Adjustment]:
+        return self.options.alpha, "bh"
+
+    def finding(self, count: int) -> str:
+        return f"{count:,} of {self.variables} {'is' if count == 1 else 'are'} related to {self.outcome}."
+
+    def meaning_of_rate(self, rate: str) -> str:
+        return (
+            f"The false discovery rate is set to {rate}: on average, at most that share of such a list "
+            "is there by chance. A relation need not be a cause."
+        )
+
+    def procedure(self, importance: str) -> str:
+        return (
+            f"We grew {self.options.forests:,} forests, each on the variables together with a copy of them "
+            f"whose samples were permuted (their shadows). A variable's statistic was its mean {importance}, "
+            "standardised by the shadows of variables of its kind, and its p-value came from the "
+            f"{self.summary['null_size']:,} shadow importances. {self.test()} This procedure's control of "
+            "the false discovery rate is shown by simulation, not proved."
+        )
+
+    def importance_label(self) -> str:
+        return "Importance (SD above the shadows)"
+
+
+METHOD = Method(
+    title="Calibrated selection",
+    options=Calibrated,
+    rule=Rule(("smoothed_impurity", "impurity"), has_own_nulls=True, holds_fdr=True),
+    plan=CalibratedSelection,
+    summary=CalibratedSummary,
+    report=CalibratedReport,
+)

@@ -1,14 +1,17 @@
 """What a method concludes. Arrays have a value per usable predictor, in name order."""
 
 from dataclasses import dataclass, field
+from typing import Generic, TypeVar
 
 from rfselect.arrays import Arrays, Flags, Floats
 from rfselect.errors import Notice
-from rfselect.result import Json
+from rfselect.result import SelectionSummary
+
+Summary = TypeVar("Summary", bound=SelectionSummary)
 
 
 @dataclass
-class Findings:
+class Findings(Generic[Summary]):
     importance: Floats
     selected: Flags | None = None
     """None where the method decides nothing."""
@@ -17,6 +20,6 @@ class Findings:
     q_value: Floats | None = None
     columns: Arrays = field(default_factory=dict)
     """The method's own columns of the variables table."""
-    summary: Json = field(default_factory=dict)
+    summary: Summary = field(kw_only=True)
     warnings: list[Notice] = field(default_factory=list)
     figures: Arrays = field(default_factory=dict)

@@ -5,7 +5,7 @@ import numpy as np
 from rfselect.arrays import Floats
 from rfselect.forest.importance.losses import discordance
 from rfselect.problem.outcome import Outcome
-from rfselect.result import Json
+from rfselect.result import SelectionSummary
 
 MEASURES = {
     "classification": "misclassification",
@@ -32,24 +32,21 @@ def error_of(outcome: Outcome, votes: Floats) -> float | None:
     return None if np.isnan(error) else error
 
 
-def error_summary(outcome: Outcome, votes: Floats) -> Json:
+def error_summary(outcome: Outcome, votes: Floats) -> SelectionSummary:
     error = error_of(outcome, votes)
-    summary: Json = {
-        "oob_error": error,
-        "oob_error_measure": MEASURES[outcome.task],
-        "oob_samples": int(votes.any(axis=1).sum()),
-    }
+    summary = SelectionSummary(
+        oob_error=error, oob_error_measure=MEASURES[outcome.task], oob_samples=int(votes.any(axis=1).sum())
+    )
     if outcome.task == "classification":
         errors = sample_errors(outcome, votes)
-        by_class: Json = {
+        summary["oob_error_by_class"] = {
             label: _known_mean(errors[outcome.y == code]) for code, label in enumerate(outcome.classes)
         }
-        return summary | {"oob_error_by_class": by_class}
-    if outcome.task == "regression":
-        return summary | {
-            "oob_r_squared": None if error is None else 1 - error / float(outcome.y.var(ddof=1))
-        }
-    return summary | {"oob_c_index": None if error is None else 1 - error}
+    elif outcome.task == "regression":
+        summary["oob_r_squared"] = None if error is None else 1 - error / float(outcome.y.var(ddof=1))
+    else:
+        summary["oob_c_index"] = None if error is None else 1 - error
+    return summary
 
 
 def _mean_votes(votes: Floats) -> Floats:

@@ -1,33 +1,20 @@
 """From an analysis as the user wrote it to a checked plan with every default filled in."""
 
 import secrets
-from typing import Any
 
 import numpy as np
 
+from rfselect import registry
 from rfselect.data.dataset import Dataset
-from rfselect.methods.altmann import AltmannSelection
-from rfselect.methods.backward_elimination import BackwardEliminationSelection
-from rfselect.methods.boruta import BorutaSelection
-from rfselect.methods.breiman_cutler import BreimanCutlerSelection
-from rfselect.methods.calibrated import CalibratedSelection
+from rfselect.jobs import JobKind
 from rfselect.methods.defaults import check_forest, filled_forest
-from rfselect.methods.ranking import RankingSelection
 from rfselect.methods.rules import check_unadjusted_categories, choose_importance
-from rfselect.methods.selection_plan import Selection
-from rfselect.methods.vita import VitaSelection
+from rfselect.methods.selection_plan import AnySelection
 from rfselect.problem.problem import Problem, make_problem
-from rfselect.spec import MAX_SEED, Analysis, Importance, MethodName
+from rfselect.report.selection import selection_report
+from rfselect.result import SelectionDocument
+from rfselect.spec import MAX_SEED, Analysis, Importance
 
-SELECTIONS: dict[MethodName, type[Selection[Any]]] = {
-    "calibrated": CalibratedSelection,
-    "vita": VitaSelection,
-    "boruta": BorutaSelection,
-    "altmann": AltmannSelection,
-    "backward_elimination": BackwardEliminationSelection,
-    "breiman_cutler": BreimanCutlerSelection,
-    "ranking": RankingSelection,
-}
 CONDITIONING_THRESHOLD = 0.95
 
 
@@ -35,13 +22,13 @@ def drawn_seed(seed: int | None) -> int:
     return secrets.randbelow(MAX_SEED + 1) if seed is None else seed
 
 
-def plan_selection(dataset: Dataset, spec: Analysis) -> Selection[Any]:
+def plan_selection(dataset: Dataset, spec: Analysis) -> AnySelection:
     return plan_on(make_problem(dataset, spec), spec)
 
 
-def plan_on(problem: Problem, spec: Analysis) -> Selection[Any]:
+def plan_on(problem: Problem, spec: Analysis) -> AnySelection:
     """For a problem made from a spec that differs at most in method, importance, forest and seed."""
-    selection = SELECTIONS[spec.method.name]
+    selection = registry.method(spec.method.name).plan
     task, asked = problem.outcome.task, spec.importance
     importance = choose_importance(spec.method.name, spec.forest.kind, task, asked.name if asked else None)
     if problem.design.adjusts:
@@ -66,3 +53,12 @@ def plan_on(problem: Problem, spec: Analysis) -> Selection[Any]:
     spec = spec.model_copy(update=filled)
     check_forest(spec, problem, importance)
     return selection(problem, spec)
+
+
+JOB_KIND = JobKind(
+    title="Variable selection",
+    spec=Analysis,
+    plan=plan_selection,
+    document=SelectionDocument,
+    report=selection_report,
+)

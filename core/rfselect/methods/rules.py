@@ -2,8 +2,9 @@
 
 from typing import NamedTuple, get_args
 
+from rfselect import registry
 from rfselect.errors import InputError, listing
-from rfselect.spec import ForestKind, ImportanceName, MethodName, Task
+from rfselect.spec import ForestKind, ImportanceName, Task
 from rfselect.wording import joined
 
 _ANY_TASK: tuple[Task, ...] = get_args(Task)
@@ -16,6 +17,9 @@ class Rule(NamedTuple):
     tasks: tuple[Task, ...] = _ANY_TASK
     has_own_nulls: bool = False
     """Each variable meets its own permutations, which allows for a category's link to batch or subject."""
+    selects: bool = True
+    holds_fdr: bool = False
+    """Whether it is built to hold the false discovery rate that its `alpha` gives."""
 
 
 FORESTS: dict[ImportanceName, tuple[ForestKind, ...]] = {
@@ -28,35 +32,23 @@ FORESTS: dict[ImportanceName, tuple[ForestKind, ...]] = {
     "conditional_permutation": _ANY_KIND,
 }
 
-METHODS: dict[MethodName, Rule] = {
-    "calibrated": Rule(("smoothed_impurity", "impurity"), has_own_nulls=True),
-    "vita": Rule(("corrected_impurity", "holdout_permutation")),
-    "boruta": Rule(("corrected_impurity", "permutation", "scaled_permutation", "impurity")),
-    "altmann": Rule(
-        ("permutation", "conditional_permutation", "corrected_impurity", "impurity"), has_own_nulls=True
-    ),
-    "backward_elimination": Rule(("permutation",), ("classification",)),
-    "breiman_cutler": Rule(("scaled_permutation",), ("classification", "regression")),
-    "ranking": Rule(tuple(FORESTS)),
-}
 
-
-def importances_for(method: MethodName, kind: ForestKind) -> list[ImportanceName]:
-    return [name for name in METHODS[method].importances if kind in FORESTS[name]]
+def importances_for(method: str, kind: ForestKind) -> list[ImportanceName]:
+    return [name for name in registry.method(method).rule.importances if kind in FORESTS[name]]
 
 
 def choose_importance(
-    method: MethodName, kind: ForestKind, task: Task, asked: ImportanceName | None
+    method: str, kind: ForestKind, task: Task, asked: ImportanceName | None
 ) -> ImportanceName:
     """The importance to use, or a refusal that names what would work."""
-    if task not in METHODS[method].tasks:
-        others = [name for name, rule in METHODS.items() if task in rule.tasks]
+    if task not in registry.method(method).rule.tasks:
+        others = [name for name, other in registry.methods().items() if task in other.rule.tasks]
         raise InputError(
             f"{method} does not apply to {task}. Use {joined(others, last='or')}.", "invalid_combination"
         )
     valid = importances_for(method, kind)
     if not valid:
-        others = [name for name in METHODS if importances_for(name, kind)]
+        others = [name for name in registry.METHODS if importances_for(name, kind)]
         raise InputError(
             f"{method} does not run on {kind} forests. Use {joined(others, last='or')}.",
             "invalid_combination",
@@ -70,10 +62,10 @@ def choose_importance(
     return asked or valid[0]
 
 
-def check_unadjusted_categories(method: MethodName, names: list[str]) -> None:
+def check_unadjusted_categories(method: str, names: list[str]) -> None:
     """`names` are the categories that `strata` or `groups` would have to be taken out of."""
-    if names and not METHODS[method].has_own_nulls:
-        others = [name for name, rule in METHODS.items() if rule.has_own_nulls]
+    if names and not registry.method(method).rule.has_own_nulls:
+        others = [name for name, other in registry.methods().items() if other.rule.has_own_nulls]
         raise InputError(
             f"{method} cannot take batches or subjects out of the category {listing(names)}. Name it in "
             f"exclude or ordered, or use {joined(others, last='or')}.",

@@ -4,25 +4,23 @@ import copy
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Generic, Self, TypeVar, cast
-
-from pydantic import BaseModel
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast
 
 from rfselect.arrays import Arrays
 from rfselect.forest.request import Request
 from rfselect.forest.settings import mtry_for
 from rfselect.methods import signal
-from rfselect.methods.findings import Findings
+from rfselect.methods.findings import Findings, Summary
 from rfselect.methods.workload import Workload, check_duration
 from rfselect.parts import Control, Estimate, Plan, Stage, run_stages
 from rfselect.problem.problem import Problem
-from rfselect.result import Result
-from rfselect.spec import Analysis, ImportanceName
+from rfselect.result import Result, SelectionSummary
+from rfselect.spec import Analysis, ImportanceName, MethodOptions
 
 if TYPE_CHECKING:
     from rfselect.forest.engine import Engine
 
-Options = TypeVar("Options", bound=BaseModel)
+Options = TypeVar("Options", bound=MethodOptions)
 
 MAIN, PREDICTOR, SIGNAL = range(3)
 """The first number of each forest's random stream."""
@@ -31,7 +29,7 @@ _PROCESS_BYTES = 300_000_000
 _SECONDS_PER_CELL = 2e-8
 
 
-class Selection(Plan, Generic[Options]):
+class Selection(Plan, Generic[Options, Summary]):
     """A method that grows some forests and then concludes. Methods with more steps override the stages."""
 
     spec: Analysis
@@ -77,7 +75,7 @@ class Selection(Plan, Generic[Options]):
         return [self.main_forest]
 
     @abstractmethod
-    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings:
+    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings[Summary]:
         """From the sums of each of `forests()`, all of which must be read."""
 
     def seconds(self) -> float:
@@ -135,10 +133,10 @@ class Selection(Plan, Generic[Options]):
         step = self.gather(state, outputs)
         return step if isinstance(step, Stage) else self._result(step, control)
 
-    def findings(self, control: Control) -> Findings:
+    def findings(self, control: Control) -> Findings[Summary]:
         """Run every stage here, but make no result of what the method concludes."""
 
-        def advance(state: Arrays, outputs: Iterable[Arrays], control: Control) -> Stage | Findings:
+        def advance(state: Arrays, outputs: Iterable[Arrays], control: Control) -> Stage | Findings[Summary]:
             step = self.gather(state, outputs)
             return step if isinstance(step, Stage) else self.conclude(step, self.engine(control))
 
@@ -161,12 +159,16 @@ class Selection(Plan, Generic[Options]):
         peaks = [float(sums["importance"].max()) for sums in remaining if "importance" in sums]
         if self.tests_signal:
             signal.report(peaks, findings)
+        summary: SelectionSummary = findings.summary
         if self.spec.oob_error:
-            findings.summary |= error_summary(self.problem.outcome, votes[0])
-        findings.summary.setdefault("mtry", mtry_for(self.spec.forest, self.problem.p))
+            summary.update(error_summary(self.problem.outcome, votes[0]))
+        summary.setdefault("mtry", mtry_for(self.spec.forest, self.problem.p))
         findings.warnings[:0] = self.warnings
         return assemble(findings, self.spec, self.engine(control), control)
 
     @property
     def _predicts(self) -> bool:
         return bool(self.spec.oob_error) or self.main_forest.permutes
+
+
+AnySelection = Selection[Any, Any]

@@ -2,7 +2,7 @@
 
 from rfselect.errors import Notice
 from rfselect.forest.request import Request
-from rfselect.methods.findings import Findings
+from rfselect.methods.findings import Findings, Summary
 
 FORESTS = 20
 
@@ -13,7 +13,7 @@ def forests(stream: int, trees: int) -> list[Request]:
     return [Request((stream, index), each, "impurity", null_outcome=index > 0) for index in range(FORESTS)]
 
 
-def report(peaks: list[float], findings: Findings) -> None:
+def report(peaks: list[float], findings: Findings[Summary]) -> None:
     """`peaks` are the largest importance of each forest."""
     rank = sum(peak >= peaks[0] for peak in peaks)
     findings.summary["signal_p_value"] = rank / FORESTS

@@ -4,15 +4,30 @@ A sample is always set against one random sample of each other unit. Against all
 replicates would show in the result, and that number often follows the outcome.
 """
 
+import itertools
+
 import numpy as np
-from numpy.random import Generator
+from numpy.random import PCG64, Generator
 
 from rfselect.arrays import Floats, Ints
 from rfselect.problem.design import Design
 
 
-def adjusted(values: Floats, design: Design, random: Generator) -> Floats:
-    """`values` has a row per column."""
+class _Draws:
+    """Random numbers for consecutive columns. A column gets the same ones whichever others come with it."""
+
+    def __init__(self, seed: int, columns: range) -> None:
+        self._seed, self._columns, self._streams = seed, columns, itertools.count()
+
+    def uniform(self, width: int) -> Floats:
+        """A row per column. Each call has its own stream, entered where the first column's row starts."""
+        stream = PCG64([self._seed, next(self._streams)]).advance(self._columns.start * width)
+        return Generator(stream).random((len(self._columns), width))
+
+
+def adjusted(values: Floats, design: Design, seed: int, first_column: int) -> Floats:
+    """`values` has a row for each column from `first_column` on."""
+    random = _Draws(seed, range(first_column, first_column + len(values)))
     if design.within_subjects:
         values = _centred(values, design, random)
     return _aligned(values, design, random) if design.strata.any() else values
@@ -25,17 +40,17 @@ def less_block_medians(y: Floats, blocks: Ints) -> Floats:
     return centred
 
 
-def _one_of_each(groups: Ints, rows: int, random: Generator) -> Ints:
-    """For each of `rows` rows, the position of a random member of every group."""
+def _one_of_each(groups: Ints, random: _Draws) -> Ints:
+    """For each column, the position of a random member of every group."""
     sizes = np.bincount(groups)
-    picks = np.cumsum(sizes) - sizes + (random.random((rows, len(sizes))) * sizes).astype(np.int64)
+    picks = np.cumsum(sizes) - sizes + (random.uniform(len(sizes)) * sizes).astype(np.int64)
     members: Ints = np.argsort(groups, kind="stable")[picks]
     return members
 
 
-def _centred(values: Floats, design: Design, random: Generator) -> Floats:
+def _centred(values: Floats, design: Design, random: _Draws) -> Floats:
     """Each value less the mean of itself and the other units of its block."""
-    standing = np.take_along_axis(values, _one_of_each(design.units, len(values), random), axis=1)
+    standing = np.take_along_axis(values, _one_of_each(design.units, random), axis=1)
     block_of = np.empty(design.n_units, np.int64)
     block_of[design.units] = design.blocks
     order, sizes = np.argsort(block_of, kind="stable"), np.bincount(block_of)
@@ -49,10 +64,11 @@ def _centred(values: Floats, design: Design, random: Generator) -> Floats:
     return (values * counts - sums) / (counts + 1)
 
 
-def _aligned(values: Floats, design: Design, random: Generator) -> Floats:
-    """Each value becomes the one that has, in the whole column, the quantile that it has in its stratum.
+def _aligned(values: Floats, design: Design, random: _Draws) -> Floats:
+    """Quantile normalisation across batches.
 
-    So every stratum has the column's own mix of values, ties and missing ones, which rank lowest.
+    A value becomes the whole column's value at the quantile that it has in its stratum. So every stratum has
+    the column's own mix of values, ties and missing ones, which rank lowest.
     """
     values = np.nan_to_num(values, nan=-np.inf)
     quantiles = np.empty_like(values)
@@ -60,15 +76,15 @@ def _aligned(values: Floats, design: Design, random: Generator) -> Floats:
         np.argsort(design.strata, kind="stable"), np.cumsum(np.bincount(design.strata))[:-1]
     ):
         units = np.unique(design.units[members], return_inverse=True)[1]
-        shuffled = random.permuted(np.broadcast_to(np.arange(len(units)), (len(values), len(units))), axis=1)
+        shuffled = np.argsort(random.uniform(len(units)), axis=1)
         by_value = np.argsort(np.take_along_axis(values[:, members], shuffled, axis=1), axis=1, kind="stable")
         places = np.argsort(np.take_along_axis(shuffled, by_value, axis=1), axis=1)
-        standing = np.take_along_axis(places, _one_of_each(units, len(values), random), axis=1)
+        standing = np.take_along_axis(places, _one_of_each(units, random), axis=1)
         is_standing = np.zeros(places.shape, np.int64)
         np.put_along_axis(is_standing, standing, 1, axis=1)
         up_to = np.take_along_axis(np.cumsum(is_standing, axis=1), places, axis=1)
         others_below = up_to - (standing[:, units] <= places)
-        quantiles[:, members] = (others_below + random.random(places.shape)) / standing.shape[1]
+        quantiles[:, members] = (others_below + random.uniform(len(units))) / standing.shape[1]
     positions = np.minimum(quantiles * values.shape[1], values.shape[1] - 1).astype(np.int64)
     aligned = np.take_along_axis(np.sort(values, axis=1), positions, axis=1)
     return np.where(aligned == -np.inf, np.nan, aligned)

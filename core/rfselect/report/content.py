@@ -1,18 +1,31 @@
 """What a report is made of, whatever the kind of job and wherever it is shown."""
 
-from collections.abc import Container
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Container
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+
+from rfselect.arrays import Arrays
+from rfselect.result import Document, Json, Result
+from rfselect.spec import JobSpec
+
+if TYPE_CHECKING:
+    from rfselect.report.plots.canvas import Chart
+
+Spec = TypeVar("Spec", bound=JobSpec)
+Reported = TypeVar("Reported", bound=Document)
 
 MOST_ROWS = 1000
 
 
-class Heading(NamedTuple):
+class ReportColumn(NamedTuple):
     heading: str
     cells: list[str]
     numeric: bool = True
     brief: bool = True
     """Whether it is also shown where room is short: in a terminal or a notebook."""
+    meaning: str = ""
+    """A sentence for the note above the table."""
 
     @property
     def style(self) -> str:
@@ -24,7 +37,7 @@ class Heading(NamedTuple):
 class ReportTable:
     title: str
     note: str
-    columns: list[Heading]
+    columns: list[ReportColumn]
     total: int
     """The rows that it would have if it were whole."""
     muted: Container[int] = ()
@@ -51,3 +64,35 @@ class Overview:
     """How far to trust it."""
     facts: dict[str, str]
     tables: list[ReportTable]
+
+
+class Plot(NamedTuple):
+    title: str
+    caption: str
+    draw: Callable[[], "Chart"]
+
+
+class Report(ABC, Generic[Spec, Reported]):
+    """The words, tables and plots of one result. Only `plots` and what it draws may import matplotlib."""
+
+    def __init__(self, result: Result[Reported], spec: Spec) -> None:
+        self.result, self.spec = result, spec
+
+    @abstractmethod
+    def overview(self) -> Overview: ...
+
+    @abstractmethod
+    def sentences(self) -> list[str]:
+        """The methods paragraph, as a manuscript would have it."""
+
+    def plots(self) -> dict[str, Plot]:
+        """By name, in the order of the report."""
+        return {}
+
+    def csv_tables(self) -> dict[str, Arrays]:
+        """The whole tables, by the stem of their file's name."""
+        return {"variables": self.result.table} if self.result.table else {}
+
+    def recommended(self) -> Json | None:
+        """An analysis to run next."""
+        return None

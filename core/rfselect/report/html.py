@@ -7,6 +7,7 @@ from typing import Any
 
 import jinja2
 
+from rfselect import registry
 from rfselect.errors import Notice
 from rfselect.report import kinds, policy
 from rfselect.report.text import references
@@ -15,7 +16,6 @@ from rfselect.wording import duration, joined, printable, quoted, shortened
 
 _NOTEBOOK_ROWS = 10
 _MOST_SPEC_CHARACTERS = 100_000
-_TITLES = {"selection": "Variable selection", "stability": "Stability", "tuning": "Tuning", "study": "Study"}
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
@@ -29,24 +29,24 @@ _TEMPLATES.filters["shortened"] = shortened
 
 def render(result: Result, labels: dict[str, str] | None = None, warnings: Sequence[Notice] = ()) -> str:
     """`labels` say which job and data this is. `warnings` are those from reading the data."""
-    from rfselect.report.plots import figures as plots
     from rfselect.report.plots import images
+    from rfselect.report.plots.figures import drawn
 
-    figures = []
-    for name, plot in plots.plots_of(result).items():
-        drawing = images.to_svg(plots.draw(result, name), prefix=f"{name}-")
+    report, figures = kinds.report_of(result), []
+    for name, plot in report.plots().items():
+        drawing = images.to_svg(drawn(plot), prefix=f"{name}-")
         link = f"data:image/svg+xml;base64,{b64encode(drawing.encode()).decode()}"
         figures.append({"name": name, "plot": plot, "svg": drawing, "link": link})
-    paragraph = kinds.methods_paragraph(result)
+    paragraph, recommended = kinds.methods_paragraph(result), report.recommended()
     return _TEMPLATES.get_template("report.html").render(
         policy=policy,
-        title=_TITLES[result.kind],
+        title=registry.job_kind(result.kind).title,
         run=result.run,
         labels=labels or {},
-        overview=kinds.overview(result),
+        overview=report.overview(),
         warnings=[*warnings, *result.warnings],
         figures=figures,
-        recommended=_spec_text(result.recommended) if result.kind == "tuning" else None,
+        recommended=recommended and _spec_text(recommended),
         paragraph=paragraph,
         references=references.cited_in(paragraph),
         record=_record(result),
@@ -60,7 +60,7 @@ def notebook(result: Result) -> str:
         overview=overview,
         whole="variables" if result.table else "scores",
         warnings=result.warnings,
-        table=overview.tables[0].brief(_NOTEBOOK_ROWS),
+        tables=[table.brief(_NOTEBOOK_ROWS) for table in overview.tables[:1]],
     )
 
 
@@ -78,8 +78,9 @@ def _record(result: Result) -> dict[str, str]:
         for group in usage.left_out if usage else []:
             names = [*map(quoted, group.names[:20]), *group.names[20:]]
             record[f"{what} left out: {group.reason}"] = joined(names, 20)
+    if "seed" in run.spec:
+        record["Seed"] = str(run.spec["seed"])
     return record | {
-        "Seed": str(run.spec["seed"]),
         "Software": ", ".join(f"{name} {version}" for name, version in run.versions.items()),
         "Run": f"{run.started_at:%Y-%m-%d %H:%M:%S} UTC, {duration(run.seconds)}, threads: {run.threads}",
     }

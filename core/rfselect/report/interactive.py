@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rfselect.errors import listing
 from rfselect.result import Result
@@ -13,6 +13,12 @@ if TYPE_CHECKING:
 
 class InteractiveResult(Result):
     """A `Result` with plots and a report. What draws them is imported on first use."""
+
+    def __getattr__(self, name: str) -> Any:
+        """The fields that a kind of job adds to its document, such as `scores`."""
+        if name == "document" or name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self.document, name)
 
     @property
     def plots(self) -> list[str]:

@@ -1,22 +1,23 @@
 """The words for a result of any kind. Nothing here needs matplotlib."""
 
-from rfselect.report.content import Overview
-from rfselect.report.text import manuscript, selection, stability, study, tuning
+from typing import Any
+
+from rfselect import registry
+from rfselect.report.content import Overview, Report
 from rfselect.result import Result
 
-_KINDS = {
-    "selection": (selection.overview, manuscript.sentences),
-    "stability": (stability.overview, stability.sentences),
-    "tuning": (tuning.overview, tuning.sentences),
-    "study": (study.overview, study.sentences),
-}
+
+def report_of(result: Result) -> Report[Any, Any]:
+    kind = registry.job_kind(result.kind)
+    return kind.report(result, kind.spec.model_validate(result.run.spec))
 
 
 def overview(result: Result) -> Overview:
-    return _KINDS[result.kind][0](result)
+    return report_of(result).overview()
 
 
 def methods_paragraph(result: Result) -> str:
     run = result.run
-    software = f"The analysis used rfselect {run.versions['rfselect']} with seed {run.spec['seed']}."
-    return " ".join([*_KINDS[result.kind][1](result), software])
+    seed = f" with seed {run.spec['seed']}" if "seed" in run.spec else ""
+    software = f"The analysis used rfselect {run.versions['rfselect']}{seed}."
+    return " ".join([*report_of(result).sentences(), software])

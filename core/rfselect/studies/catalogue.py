@@ -9,8 +9,11 @@ from numpy.random import Generator
 from rfselect.arrays import Floats
 from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError
+from rfselect.methods.boruta import Boruta
+from rfselect.methods.ranking import Ranking
+from rfselect.methods.vita import Vita
 from rfselect.result import LeftOut, Usage
-from rfselect.spec import Boruta, Forest, ImportanceName, MethodOptions, Ranking, Vita
+from rfselect.spec import Forest, ImportanceName, MethodOptions
 from rfselect.studies import designs
 from rfselect.studies.designs import Simulation
 from rfselect.studies.planting import content_order

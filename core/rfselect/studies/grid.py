@@ -6,7 +6,7 @@ from typing import Any
 
 from rfselect.forest.settings import min_node_size_for, mtry_for
 from rfselect.methods.defaults import SUBSAMPLE
-from rfselect.methods.selection_plan import Selection
+from rfselect.methods.selection_plan import AnySelection
 from rfselect.result import Json
 from rfselect.spec import Analysis, Forest
 from rfselect.studies.specs import GridValue, GridValues
@@ -45,7 +45,7 @@ def _implied(forest: Forest, setting: Setting) -> Setting:
     return {"replace": True} if setting.get("sample_fraction") == 1 and forest.replace is False else {}
 
 
-def mtry_columns(plan: Selection[Any]) -> int:
+def mtry_columns(plan: AnySelection) -> int:
     """What mtry is resolved from. Boruta plans no forest ahead, and starts with a shadow per variable."""
     forests = plan.forests()
     return forests[0].width(plan.problem) if forests else 2 * plan.problem.p
@@ -78,12 +78,12 @@ class Arm:
         }
 
 
-def trial_seconds(plan: Selection[Any]) -> float:
+def trial_seconds(plan: AnySelection) -> float:
     cells = plan.problem.n * plan.problem.p
     return plan.without_side_forests().seconds() + _SECONDS_PER_TRIAL + _SECONDS_PER_CELL * cells
 
 
-def add_arm(arms: list[Arm], baseline: int, plan: Selection[Any], setting: Setting) -> None:
+def add_arm(arms: list[Arm], baseline: int, plan: AnySelection, setting: Setting) -> None:
     """Unless the arms from `baseline` on have its forest already."""
     forest, samples, columns = plan.spec.forest, plan.problem.n, mtry_columns(plan)
     if any(arm.analysis.forest == forest for arm in arms[baseline:]):

@@ -1,11 +1,7 @@
 """Choosing among the scored settings of a tuning. Row 0 is the default, which is never dropped."""
 
-from typing import Literal
-
-from rfselect.result import Row
+from rfselect.studies.documents import Reason, Row
 from rfselect.wording import with_error
-
-Reason = Literal["default_kept", "more_sensitive", "default_fails_fdr", "no_setting_holds"]
 
 _NOISE_LEVEL = 0.05
 _LEAST_GAIN = 0.01

@@ -7,9 +7,9 @@ import numpy as np
 
 from rfselect.arrays import Arrays, Floats, Ints
 from rfselect.parts import Control
-from rfselect.result import Row
 from rfselect.spec import Analysis
 from rfselect.studies.designs import Simulation
+from rfselect.studies.documents import Optimum, Row
 from rfselect.studies.grid import Arm
 from rfselect.studies.specs import GridValues
 from rfselect.studies.trials import Trial, select_once
@@ -106,7 +106,7 @@ def jaccard(lists: Sequence[Ints]) -> tuple[float | None, float | None]:
     return mean, float(np.sqrt((len(lists) - 1) * without_each.var()))
 
 
-def optima(scores: list[Row], fields: list[str]) -> list[Row]:
+def optima(scores: list[Row], fields: list[str]) -> list[Optimum]:
     """Table 3 of Fouodo et al.: each field's best value with the others at the baseline, which wins ties."""
     starts = [at for at, row in enumerate(scores) if row["varied"] is None]
     return [
@@ -117,14 +117,24 @@ def optima(scores: list[Row], fields: list[str]) -> list[Row]:
     ]
 
 
-def _optimum(rivals: list[Row], field: str) -> Row:
+def _optimum(rivals: list[Row], field: str) -> Optimum:
     """The first of `rivals` is the baseline."""
     usual = rivals[0][field]
-    entry = {key: rivals[0][key] for key in ("method", "importance")} | {"field": field, "baseline": usual}
-    for measure, best in (("sensitivity", max), ("fdr", min)):
-        row = best(rivals, key=lambda each: each[measure])
-        is_number = {type(usual), type(row[field])} <= {int, float}
-        entry[f"best_for_{measure}"] = row[field]
-        entry[f"{measure}_difference"] = round(row[field] - usual, 9) if is_number else None
-        entry[measure] = row[measure]
-    return entry
+    most_sensitive = max(rivals, key=lambda row: row["sensitivity"])
+    safest = min(rivals, key=lambda row: row["fdr"])
+
+    def difference(row: Row) -> float | None:
+        return round(row[field] - usual, 9) if {type(usual), type(row[field])} <= {int, float} else None
+
+    return Optimum(
+        method=rivals[0]["method"],
+        importance=rivals[0]["importance"],
+        field=field,
+        baseline=usual,
+        best_for_sensitivity=most_sensitive[field],
+        sensitivity_difference=difference(most_sensitive),
+        sensitivity=most_sensitive["sensitivity"],
+        best_for_fdr=safest[field],
+        fdr_difference=difference(safest),
+        fdr=safest["fdr"],
+    )

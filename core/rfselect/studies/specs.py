@@ -6,7 +6,18 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, ValidationError, model_validator
 
 from rfselect.errors import invalid_spec, listing
-from rfselect.spec import Alpha, Analysis, Count, Forest, Method, Model, NamedImportance, Seed, named
+from rfselect.spec import (
+    Alpha,
+    Analysis,
+    Count,
+    Forest,
+    JobSpec,
+    Model,
+    NamedImportance,
+    NamedMethod,
+    Seed,
+    named,
+)
 
 MOST_SETTINGS = 200
 MOST_REPLICATES = 1000
@@ -89,12 +100,12 @@ DesignOptions = Annotated[Study1 | Study2 | Strobl, Field(discriminator="name")]
 Design = Annotated[DesignOptions, BeforeValidator(named, json_schema_input_type=DesignName | DesignOptions)]
 
 
-class Study(Model):
+class Study(JobSpec):
     """How do methods and settings do on simulated data, whose true variables are known?"""
 
     kind: Literal["study"] = "study"
     design: Design = Study1()
-    methods: Annotated[list[Method], Field(min_length=1, max_length=10)] | None = None
+    methods: Annotated[list[NamedMethod], Field(min_length=1, max_length=10)] | None = None
     """By default vita and boruta, or ranking for the Strobl designs."""
     importances: Annotated[list[NamedImportance], Field(max_length=10)] | None = None
     """Each method runs with those of them that are valid for it. If empty, with its own."""

@@ -12,13 +12,16 @@ from rfselect.arrays import Arrays, Flags, Floats, Ints
 from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError, Notice
 from rfselect.forest.request import Request
+from rfselect.jobs import JobKind
 from rfselect.methods.defaults import filled_forest
 from rfselect.methods.planning import plan_on, plan_selection
 from rfselect.parts import Control, Estimate, Stage, run_plan
 from rfselect.provenance import describe_run
-from rfselect.result import Document, Result, Row
+from rfselect.result import Result
 from rfselect.spec import Analysis, Forest
+from rfselect.studies.documents import StabilityDocument, StabilitySummary
 from rfselect.studies.grid import trial_seconds
+from rfselect.studies.reports.stability import StabilityReport
 from rfselect.studies.scoring import jaccard, mean_and_error, selected_lists
 from rfselect.studies.specs import Stability
 from rfselect.studies.trials import Trial, Trials, concatenated, select_once, selection_of
@@ -129,30 +132,26 @@ class StabilityPlan(Trials[Flags]):
         counts = np.bincount(records["selected"], minlength=self.problem.p)
         frequency[self.problem.table_rows] = counts / self.spec.resamples
         index, index_error = jaccard(selected_lists(records))
-        summary: Row = whole.document.summary | self._errors(records["measures"], whole)
-        summary |= {
-            "resamples": self.spec.resamples,
-            "mean_selected": float(records["counts"].mean()),
-            "jaccard_se": index_error,
-        }
-        warnings = [each for each in whole.document.warnings if each.code != "optimistic_error"]
-        if len(warnings) < len(whole.document.warnings):
-            warnings.append(Notice(code="optimistic_error", detail=summary["advice"]))
-        fields = {
+        honest, own = self._summary(records, index_error, whole)
+        warnings = [each for each in whole.warnings if each.code != "optimistic_error"]
+        if len(warnings) < len(whole.warnings):
+            warnings.append(Notice(code="optimistic_error", detail=own["advice"]))
+        fields = dict(whole.document) | {
             "kind": "stability",
-            "selected": whole.document.selected,
             "warnings": warnings,
-            "summary": summary,
+            "summary": {**whole.summary, **own},
             "run": describe_run(self.spec, control, self.problem),
-            "jaccard": index,
-            "holdout_error": summary.pop("holdout_error"),
         }
-        return Result(Document.model_validate(fields), whole.table | {"frequency": frequency}, whole.figures)
+        document = StabilityDocument(**fields, jaccard=index, holdout_error=honest)
+        return Result(document, whole.table | {"frequency": frequency}, whole.figures)
 
-    def _errors(self, measures: Floats, whole: Result) -> Row:
+    def _summary(
+        self, records: Arrays, jaccard_se: float | None, whole: Result
+    ) -> tuple[float | None, StabilitySummary]:
+        """With the holdout error."""
         from rfselect.methods.out_of_bag import MEASURES
 
-        outcome = self.problem.outcome
+        outcome, measures = self.problem.outcome, records["measures"]
         (honest, spread), (chance, _), (refitted, _), *by_class = map(mean_and_error, measures.T)
         biased = whole.summary.get("biased_oob_error", refitted)
         # Nadeau and Bengio 2003: subsamples overlap, so more of them never make the error exact.
@@ -164,8 +163,10 @@ class StabilityPlan(Trials[Flags]):
                 f"With no variable it is {chance:.3g}. The out-of-bag error of the selected variables, "
                 f"{biased:.3g}, tends to be too low, since the same samples chose them."
             )
-        errors: Row = {
-            "holdout_error": honest,
+        summary: StabilitySummary = {
+            "resamples": self.spec.resamples,
+            "mean_selected": float(records["counts"].mean()),
+            "jaccard_se": jaccard_se,
             "holdout_error_se": None if spread is None else spread * overlap,
             "holdout_error_measure": MEASURES[outcome.task],
             "chance_error": chance,
@@ -173,7 +174,12 @@ class StabilityPlan(Trials[Flags]):
             "advice": advice,
         }
         if outcome.classes:
-            errors["holdout_error_by_class"] = dict(
+            summary["holdout_error_by_class"] = dict(
                 zip(outcome.classes, (mean for mean, _ in by_class), strict=True)
             )
-        return errors
+        return honest, summary
+
+
+JOB_KIND = JobKind(
+    title="Stability", spec=Stability, plan=StabilityPlan, document=StabilityDocument, report=StabilityReport
+)

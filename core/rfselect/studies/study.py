@@ -5,19 +5,23 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.random import Generator
 
+from rfselect import registry
 from rfselect.arrays import Arrays
 from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError, LimitError, Notice, listing
+from rfselect.jobs import JobKind
 from rfselect.methods.planning import drawn_seed, plan_on
 from rfselect.methods.rules import importances_for
 from rfselect.parts import Control, Estimate, Stage
 from rfselect.problem.problem import make_problem
 from rfselect.provenance import describe_run
-from rfselect.result import Document, Result, Row
+from rfselect.result import Result
 from rfselect.spec import Analysis, Forest, Importance, MethodOptions
 from rfselect.studies.catalogue import look_up
 from rfselect.studies.designs import Simulation
+from rfselect.studies.documents import StudyDocument, StudySummary
 from rfselect.studies.grid import Arm, add_arm, changed, settings_of
+from rfselect.studies.reports.study import StudyReport
 from rfselect.studies.scoring import Scorer, optima
 from rfselect.studies.specs import GridValues, Strobl, Study, Study2
 from rfselect.studies.trials import Trial, Trials, concatenated
@@ -36,9 +40,10 @@ class StudyPlan(Trials[Simulation]):
         if isinstance(spec.grid, dict):
             self.grid = spec.grid
         methods, importances = spec.methods or self.entry.methods, spec.importances
-        if not is_strobl and all(method.name == "ranking" for method in methods):
+        if not is_strobl and not any(registry.method(method.name).rule.selects for method in methods):
             raise InputError(
-                f"ranking selects nothing, so {spec.design.name} has nothing to score. Use calibrated.",
+                f"{methods[0].name} selects nothing, so {spec.design.name} has nothing to score. "
+                "Use calibrated.",
                 "invalid_combination",
             )
         if importances is None:
@@ -117,7 +122,7 @@ class StudyPlan(Trials[Simulation]):
 
     def advance(self, state: Arrays, outputs: Iterable[Arrays], control: Control) -> Result:
         scores = self.scorer.rows(self.arms, self.grid, concatenated(outputs))
-        summary: Row = {
+        summary: StudySummary = {
             "design": self.spec.design.name,
             "samples": self.example.dataset.n_samples,
             "n_variables": self.example.dataset.n_variables,
@@ -133,7 +138,15 @@ class StudyPlan(Trials[Simulation]):
             ],
         }
         run = describe_run(self.spec, control, None)
-        run.sha256 = self.base.sha256 if self.base else None
+        if self.base:
+            run.sha256, run.reading = self.base.sha256, self.base.reading
         run.samples, run.variables = self.entry.usage
-        fields = {"selected": [], "warnings": self.warnings, "summary": summary, "run": run, "scores": scores}
-        return Result(Document.model_validate({"kind": "study", **fields}), {})
+        document = StudyDocument(
+            kind="study", selected=[], warnings=self.warnings, summary=summary, run=run, scores=scores
+        )
+        return Result(document, {})
+
+
+JOB_KIND = JobKind(
+    title="Study", spec=Study, plan=StudyPlan, document=StudyDocument, report=StudyReport, needs_dataset=False
+)

@@ -2,16 +2,17 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.random import Generator
 
+from rfselect import registry
 from rfselect.arrays import Arrays, Floats, Ints
 from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError
 from rfselect.methods.planning import drawn_seed, plan_selection
-from rfselect.methods.selection_plan import Selection
+from rfselect.methods.selection_plan import AnySelection
 from rfselect.parts import PART_SECONDS, Control, Plan, Stage
 from rfselect.spec import MAX_SEED, Analysis
 
@@ -89,11 +90,11 @@ def concatenated(records: Iterable[Arrays]) -> Arrays:
     }
 
 
-def selection_of(dataset: Dataset, spec: Analysis) -> tuple[Selection[Any], int]:
+def selection_of(dataset: Dataset, spec: Analysis) -> tuple[AnySelection, int]:
     """The selection that a tuning or stability job is about, and its seed."""
-    if spec.method.name == "ranking":
+    if not registry.method(spec.method.name).rule.selects:
         raise InputError(
-            f"ranking selects nothing, so a {spec.kind} job has nothing to score. Use calibrated.",
+            f"{spec.method.name} selects nothing, so a {spec.kind} job has nothing to score. Use calibrated.",
             "invalid_combination",
         )
     fields = {name: getattr(spec, name) for name in Analysis.model_fields if name != "kind"}

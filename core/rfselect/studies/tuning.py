@@ -3,26 +3,29 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
+from rfselect import registry
 from rfselect.arrays import Arrays
 from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError, Notice
 from rfselect.forest.settings import mtry_for
+from rfselect.jobs import JobKind
 from rfselect.methods.defaults import SUBSAMPLE
 from rfselect.methods.planning import plan_on
-from rfselect.methods.selection_plan import Selection
+from rfselect.methods.selection_plan import AnySelection
 from rfselect.parts import Control, Estimate, Stage
 from rfselect.provenance import describe_run
-from rfselect.result import Document, Result, Row
+from rfselect.result import Result
 from rfselect.spec import Analysis
 from rfselect.studies.designs import Simulation
+from rfselect.studies.documents import Row, TuningDocument, TuningSummary
 from rfselect.studies.grid import Arm, Setting, add_arm, changed, mtry_columns, settings_of
 from rfselect.studies.planting import Planter
 from rfselect.studies.recommending import holds_fdr, recommend, survivors
+from rfselect.studies.reports.tuning import TuningReport
 from rfselect.studies.scoring import Scorer
 from rfselect.studies.specs import GridValues, Tuning
 from rfselect.studies.trials import Trial, Trials, concatenated, selection_of
@@ -70,11 +73,11 @@ class TuningPlan(Trials[Simulation]):
             memory_bytes=max(arm.memory_bytes for arm in self.arms) + 40 * self.problem.n * self.problem.p,
         )
 
-    def _plan_with(self, setting: Setting) -> Selection[Any]:
+    def _plan_with(self, setting: Setting) -> AnySelection:
         forest = changed(self.analysis.forest, setting)
         return plan_on(self.problem, self.analysis.model_copy(update={"forest": forest}))
 
-    def _default_grid(self, usual: Selection[Any]) -> GridValues:
+    def _default_grid(self, usual: AnySelection) -> GridValues:
         """The two settings that Fouodo et al. found to matter, each one step down and one step up."""
         forest, columns = self.analysis.forest, mtry_columns(usual)
         share, fraction = mtry_for(forest, columns) / columns, forest.sample_fraction or 1
@@ -130,7 +133,8 @@ class TuningPlan(Trials[Simulation]):
 
     def _result(self, scores: list[Row], finalists: list[int], seconds: float, control: Control) -> Result:
         method = self.analysis.method
-        is_built_to_hold = method.name == "calibrated" and method.alpha <= self.target
+        rule = registry.method(method.name).rule
+        is_built_to_hold = rule.holds_fdr and _promised_fdr(self.analysis) <= self.target
         for number, row in enumerate(scores):
             row["dropped"] = number not in finalists
             holds = holds_fdr(row, self.target, presumed=is_built_to_hold and number == 0)
@@ -146,35 +150,38 @@ class TuningPlan(Trials[Simulation]):
                 f"The FDR came out above {self.target:g}, but within noise. More replicates would settle it."
             )
             warnings.append(Notice(code="fdr_uncertain", detail=detail))
-        elif method.name != "calibrated":
+        elif not rule.holds_fdr:
             advice += (
                 f" That FDR is for {self.spec.planted:,} true variables. With few or none, expect a "
                 f"higher one from {method.name}, or use calibrated."
             )
-        summary: Row = {
+        summary: TuningSummary = {
             "setting": scores[chosen]["setting"],
             "reason": reason,
             "advice": advice,
             "target_fdr": self.target,
             "fdr_holds": scores[chosen]["fdr_holds"],
-            "planted": self.spec.planted,
+            "planted": self.spec.planted or 0,
             "effects": self.scorer.size_labels,
             "fields": list(self.grid),
             "cost_in_selections": round(seconds / self._usual_seconds, 1),
         }
-        fields = {
-            "kind": "tuning",
-            "selected": [],
-            "warnings": warnings,
-            "summary": summary,
-            "run": describe_run(self.spec, control, self.problem),
-            "scores": scores,
-            "recommended": self.arms[chosen].analysis.model_dump(mode="json"),
-        }
-        return Result(Document.model_validate(fields), {})
+        document = TuningDocument(
+            kind="tuning",
+            selected=[],
+            warnings=warnings,
+            summary=summary,
+            run=describe_run(self.spec, control, self.problem),
+            scores=scores,
+            recommended=self.arms[chosen].analysis.model_dump(mode="json"),
+        )
+        return Result(document, {})
 
 
 def _promised_fdr(analysis: Analysis) -> float:
     method = analysis.method
-    is_rate = method.name == "calibrated" or getattr(method, "adjust", "none") != "none"
+    is_rate = registry.method(method.name).rule.holds_fdr or getattr(method, "adjust", "none") != "none"
     return getattr(method, "alpha", _USUAL_FDR) if is_rate else _USUAL_FDR
+
+
+JOB_KIND = JobKind(title="Tuning", spec=Tuning, plan=TuningPlan, document=TuningDocument, report=TuningReport)

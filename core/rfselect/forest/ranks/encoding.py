@@ -31,7 +31,7 @@ def encode(problem: Problem, with_values: bool, seed: int, control: Control) -> 
         raw = problem.read(positions)
         if adjusts:
             numeric = ~categorical[positions]
-            raw[numeric] = adjusted(raw[numeric], problem.design, np.random.default_rng([seed, chunk.start]))
+            raw[numeric] = adjusted(raw, problem.design, seed, chunk.start)[numeric]
         counted = np.empty(len(raw), bool)
         most = _count_ranks(raw, positions, np.empty(_MOST_COUNTED + 2, np.uint32), counted, encoded)
         if counted.all():

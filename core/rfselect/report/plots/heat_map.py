@@ -23,7 +23,7 @@ def mapped_variables(result: Result) -> Ints:
     return np.flatnonzero(result.table["selected"][figures["shown_rows"]] & ~figures["shown_categorical"])
 
 
-def heat_map(result: Result) -> Chart:
+def heat_map(result: Result, outcome_name: str) -> Chart:
     from scipy.cluster import hierarchy
 
     figures, positions = result.figures, mapped_variables(result)
@@ -63,7 +63,7 @@ def heat_map(result: Result) -> Chart:
         cells.vlines(edges[1:-1] - 0.5, -0.5, len(names) - 0.5, "white", linewidth=2)
         _draw_classes(band, classes, edges, upright)
     else:
-        _draw_gradient(band, result, outcome[samples])
+        _draw_gradient(band, outcome_name, outcome[samples])
     _draw_scale(chart.panel(_TREE_WIDTH, top + height + 0.15, 1.8, 0.1), image)
     return chart
 
@@ -110,14 +110,10 @@ def _draw_classes(axes: Axes, classes: list[str], edges: Ints, upright: bool) ->
             axes.text(middle, 1.4, name, ha="center")
 
 
-def _draw_gradient(axes: Axes, result: Result, outcome: Floats) -> None:
-    name = result.run.spec["outcome"]
+def _draw_gradient(axes: Axes, name: str, outcome: Floats) -> None:
+
     axes.imshow(outcome[None], "cividis", aspect="auto", interpolation="none")
-    texts = (
-        number(outcome[0]),
-        fitted(name if isinstance(name, str) else name["time"], 3),
-        number(outcome[-1]),
-    )
+    texts = number(outcome[0]), fitted(name, 3), number(outcome[-1])
     for x, align, text in zip((0, 0.5, 1), ("left", "center", "right"), texts, strict=True):
         axes.text(x, 1.4, text, ha=align, transform=axes.transAxes)
 

@@ -2,19 +2,38 @@
 
 import json
 import math
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from rfselect.arrays import Flags, Floats
-from rfselect.report.plots import canvas
+from rfselect.report.content import Plot
+from rfselect.report.plots import canvas, heat_map
 from rfselect.report.plots.canvas import BLUE, FAINT, INK, WIDTH, Chart, colour
 from rfselect.report.plots.lettering import fitted, widest
+from rfselect.report.text.facts import outcome_column, samples_used
 from rfselect.result import Result
+from rfselect.spec import Analysis
 
 MOST_PANELS, MOST_CLASSES, MOST_LEVELS = 6, 20, 6
 _ACROSS, _FEW_VALUES = 3, 4
+# For numbers, and for categories.
+_PANEL_CAPTIONS = {
+    "classification": (
+        "A dot is a sample, and a line the median.",
+        "Bars give the share of each level in a class.",
+    ),
+    "regression": (
+        "A dot is a sample, with its outcome upwards.",
+        "A line is the median outcome of a level.",
+    ),
+    "survival": (
+        "Kaplan-Meier curves compare the samples below and above a variable's median.",
+        "A category has a Kaplan-Meier curve for each level.",
+    ),
+}
 
 
 class PlottedVariable(NamedTuple):
@@ -48,8 +67,36 @@ def panel_variables(result: Result) -> list[PlottedVariable]:
     return variables
 
 
-def top_variables(result: Result) -> Chart:
-    figures, task, variables = result.figures, result.run.spec["task"], panel_variables(result)
+def sample_plots(result: Result, spec: Analysis, caution: str) -> dict[str, Plot]:
+    task, shown = str(spec.task), len(result.figures["shown_outcome"])
+    used = samples_used(result)
+    subset = f" It shows {shown:,} of the {used:,} samples." if shown < used else ""
+    categories = {bool(variable.levels) for variable in panel_variables(result)}
+    legend = " ".join(_PANEL_CAPTIONS[task][is_category] for is_category in sorted(categories))
+    if len(result.figures["classes"]) > MOST_CLASSES:
+        legend += " Only the largest classes have a row."
+    plots = {
+        "top_variables": Plot(
+            f"The leading variables {'by class' if task == 'classification' else 'against the outcome'}",
+            f"{legend} {caution}{subset}",
+            partial(top_variables, result, spec),
+        )
+    }
+    count = len(heat_map.mapped_variables(result))
+    if count > 1:
+        which = f"{count:,} of the {len(result.selected):,}" if count < len(result.selected) else "the"
+        order = "by class" if task == "classification" else "in the order of the outcome"
+        plots["heat_map"] = Plot(
+            "The selected variables in each sample",
+            f"Rows are {which} selected variables, clustered by average linkage, and columns are the "
+            f"samples, {order}. Missing values are grey.{subset}",
+            partial(heat_map.heat_map, result, outcome_column(spec)),
+        )
+    return plots
+
+
+def top_variables(result: Result, spec: Analysis) -> Chart:
+    figures, task, variables = result.figures, spec.task, panel_variables(result)
     classes = np.sort(np.argsort(-figures["class_sizes"], kind="stable")[:MOST_CLASSES]).tolist()
     labels = [fitted(str(figures["classes"][code]), 1.8) for code in classes]
     height = max(1.1, 0.24 * len(classes)) if classes else 1.45
@@ -69,10 +116,10 @@ def top_variables(result: Result) -> Chart:
             canvas.label_rows(axes, [] if across else labels)
         elif task == "regression":
             _scatter(axes, variable, figures["shown_outcome"], width)
-            axes.set_ylabel("" if across else fitted(result.run.spec["outcome"], height + 0.4))
+            axes.set_ylabel("" if across else fitted(outcome_column(spec), height + 0.4))
         else:
             _survival(axes, variable, figures["shown_outcome"], figures["shown_event"])
-            axes.set_xlabel(fitted(result.run.spec["outcome"]["time"], width))
+            axes.set_xlabel(fitted(outcome_column(spec), width))
             axes.set_ylabel("" if across else "Share without an event")
     return chart
 

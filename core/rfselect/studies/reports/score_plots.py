@@ -1,6 +1,7 @@
 """The plots of a tuning or a study."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,27 +10,57 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from rfselect.arrays import Floats
+from rfselect.report.content import Plot
 from rfselect.report.plots import canvas
 from rfselect.report.plots.canvas import BLUE, GREY, INK, VERMILION, WIDTH, Chart, colour
 from rfselect.report.plots.lettering import fitted, widest
-from rfselect.report.text.scores import MOST_COMPARED, series, titled_rows
-from rfselect.result import Result, Row
+from rfselect.studies.documents import Row
+from rfselect.studies.reports.scores import MOST_COMPARED, series, titled_rows
 from rfselect.wording import as_typed
 
+ERROR_BARS = "Lines reach one standard error each way."
 _MOST_SETTINGS = 40
 _MEASURES = {"fdr": "False discovery rate", "sensitivity": "Sensitivity", "jaccard": "Stability (Jaccard)"}
 _MARKERS = "osD^vPX"
 _ACROSS, _PANEL_HEIGHT, _ROW_HEIGHT = 3, 1.6, 2.4
 
 
-def settings(result: Result) -> Chart:
+def compared_settings(titled: list[tuple[str, Row]], target_fdr: float | None = None) -> dict[str, Plot]:
+    plot = Plot(
+        "The settings compared",
+        f"A good setting has a high sensitivity and a low false discovery rate. {ERROR_BARS}",
+        partial(_settings, titled, target_fdr),
+    )
+    return {"settings": plot} if _any_known([row for _, row in titled], "sensitivity") else {}
+
+
+def grid_plots(scores: list[Row], fields: list[str], effects: list[str]) -> dict[str, Plot]:
+    plots = {
+        field: Plot(
+            f"The effect of {field}",
+            f"The other settings stay at the baseline. {ERROR_BARS}",
+            partial(_hyperparameter, scores, field),
+        )
+        for field in fields
+        if _any_known([row for row in scores if row["varied"] == field], "fdr")
+    }
+    if _any_known(scores, "sensitivity"):
+        plots["effect_sizes"] = Plot(
+            "Sensitivity by effect size",
+            "The share of the true variables of each size that is selected.",
+            partial(_effect_sizes, scores, fields, effects),
+        )
+    return plots
+
+
+def _settings(titled: list[tuple[str, Row]], target_fdr: float | None) -> Chart:
     """Each setting's sensitivity and false discovery rate, side by side."""
-    titled = [(title, row) for title, row in titled_rows(result) if row["sensitivity"] is not None]
+    titled = [(title, row) for title, row in titled if row["sensitivity"] is not None]
     titled.sort(
         key=lambda each: (not each[1].get("recommended"), each[1].get("dropped"), -each[1]["sensitivity"])
     )
-    rows, tuning = [row for _, row in titled[:_MOST_SETTINGS]], result.kind == "tuning"
-    labels = [fitted(row["setting"] if tuning else title, 3.4) for title, row in titled[:_MOST_SETTINGS]]
+    rows = [row for _, row in titled[:_MOST_SETTINGS]]
+    labels = [fitted(title, 3.4) for title, _ in titled[:_MOST_SETTINGS]]
     left, height = widest(labels) + 0.15, 0.22 * max(len(rows), 3)
     chart, width = Chart(height + 0.85), (WIDTH - left - 0.5) / 2
     colours = [BLUE if row.get("recommended") else GREY if row.get("dropped") else INK for row in rows]
@@ -41,20 +72,20 @@ def settings(result: Result) -> Chart:
         axes.set(xlabel=_MEASURES[measure], yticks=[], ylim=(len(rows) - 0.4, -0.6))
         axes.grid(axis="x")
         canvas.label_rows(axes, [] if at else labels)
-    if tuning:
+    if target_fdr is not None:
         shades = {"Recommended": BLUE, "Tried in full": INK, "Dropped early": GREY}
         key = canvas.patches(shades, colours)
-        key["Target"] = axes.axvline(result.summary["target_fdr"], color=VERMILION, linestyle="--")
+        key["Target"] = axes.axvline(target_fdr, color=VERMILION, linestyle="--")
         chart.key(key)
     return chart
 
 
-def hyperparameter(result: Result, field: str) -> Chart:
+def _hyperparameter(scores: list[Row], field: str) -> Chart:
     """A panel per measure, against the values of one field while the others stay at the baseline."""
     lines = {
-        name: [row for row in rows if row["varied"] in (None, field)] for name, rows in series(result).items()
+        name: [row for row in rows if row["varied"] in (None, field)] for name, rows in series(scores).items()
     }
-    measures = {name: label for name, label in _MEASURES.items() if _any_known(result.scores, name)}
+    measures = {name: label for name, label in _MEASURES.items() if _any_known(scores, name)}
     values = sorted({row[field] for rows in lines.values() for row in rows}, key=_level_order)
     chart, panels = _panels(list(measures.values()), field, list(lines))
     for axes, measure in zip(panels, measures, strict=True):
@@ -72,10 +103,10 @@ def hyperparameter(result: Result, field: str) -> Chart:
     return chart
 
 
-def effect_sizes(result: Result) -> Chart:
+def _effect_sizes(scores: list[Row], fields: list[str], effects: list[str]) -> Chart:
     """Sensitivity by effect size: per method, a panel for each field with a line for each of its values."""
-    effects, fields = result.summary["effects"], result.summary["fields"] or [None]
-    cells = [(name, rows, field) for field in fields for name, rows in series(result).items()][:MOST_COMPARED]
+    varied: list[str | None] = [*fields] or [None]
+    cells = [(name, rows, field) for field in varied for name, rows in series(scores).items()][:MOST_COMPARED]
     chart, panels = _panels([f"{name}: sensitivity" for name, *_ in cells], "Effect size", [])
     for axes, (_, rows, field) in zip(panels, cells, strict=True):
         own = [row for row in rows if row["varied"] in (None, field)]
@@ -92,9 +123,9 @@ def effect_sizes(result: Result) -> Chart:
     return chart
 
 
-def importances(result: Result) -> Chart:
+def importances(scores: list[Row], names: list[str]) -> Chart:
     """A panel per method and setting. Only those of one kind of importance share a scale."""
-    names, titled = result.summary["variables"], titled_rows(result)[:MOST_COMPARED]
+    titled = titled_rows(scores)[:MOST_COMPARED]
     left, height = widest(names) + 0.2, canvas.ROW * len(names) + 0.1
     across = 2 if len(titled) in (1, 2, 4) else _ACROSS
     chart, width = Chart(math.ceil(len(titled) / across) * (height + 0.8)), (WIDTH - left) / across - 0.3

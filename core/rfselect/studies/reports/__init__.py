@@ -1,0 +1,1 @@
+"""The words and plots of a study, a tuning and a stability job."""
