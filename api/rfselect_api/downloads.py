@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import Response
 
 from rfselect.arrays import Arrays
-from rfselect.data.export import csv_chunks
+from rfselect.report.export import csv_chunks
 
 
 def file_route(*media_types: str) -> dict[str, Any]:

@@ -121,7 +121,7 @@ def _print_summary(result: "Result") -> None:
 
 
 def _write_files(result: "Result", document: str, out: Path, warnings: Sequence["Notice"]) -> None:
-    from rfselect.data.export import write_csv
+    from rfselect.report.export import write_csv
     from rfselect.report.html import render
     from rfselect.report.kinds import report_of
 

@@ -42,7 +42,7 @@ def simulate(
 ) -> None:
     """Write example data as CSV. The outcome is `class`; the true variables are blocks 1 to 3."""
     import rfselect
-    from rfselect.data.export import write_csv
+    from rfselect.report.export import write_csv
 
     with reported_failures():
         table = rfselect.simulate(seed, k=k, samples=samples, variables=variables).table()

@@ -3,10 +3,10 @@
 import tempfile
 from pathlib import Path
 
-from rfselect.data.export import csv_chunks
 from rfselect.data.reading import read_dataset
 from rfselect.jobs import plan_job
 from rfselect.parts import Control, run_plan
+from rfselect.report.export import csv_chunks
 from rfselect_store.planning import parse_spec
 
 

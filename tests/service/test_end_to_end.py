@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import rfselect
-from rfselect.data.export import csv_chunks
+from rfselect.report.export import csv_chunks
 from tests.service.client import Client, table
 from tests.service.expected import dataset_of
 from tests.service.servers import RFSELECT, Api, environment, eventually, is_running, program, run, serve

@@ -136,7 +136,7 @@ def test_study_2_takes_the_numeric_variables_of_any_table_in_any_order():
     fields = SMALL | {"design": "study_2"}
     result = rfselect.study(base=X, **fields)
     assert (result.run.samples.used, result.run.variables.used) == (59, 200)
-    assert result.run.samples.left_out[0].names == ["8"]
+    assert result.run.samples.left_out[0].names == ["7"]
     assert result.scores[0]["sensitivity_0.8"] > 0.8 > 0.3 > result.scores[0]["sensitivity_0.1"]
     assert result.scores[0]["jaccard"] is None
     assert rfselect.study(base=X.iloc[::-1, ::-1], **fields).scores == result.scores

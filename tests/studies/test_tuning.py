@@ -76,7 +76,7 @@ def test_every_task_and_column_type(task):
         "regression": time,
         "survival": (time, np.arange(90) % 4 > 0),
     }[task]
-    fields = {"exclude": ["v3"], "exclude_samples": ["2"], "replicates": 2, "grid": {}}
+    fields = {"exclude": ["v3"], "exclude_samples": ["1"], "replicates": 2, "grid": {}}
     result = rfselect.tune(X, y, **QUICK | fields)
     assert result.scores[0]["sensitivity"] > 0.2
     assert rfselect.select(X, y, **result.recommended).run.spec == result.recommended

@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rfselect.data.export import write_csv
+from rfselect.report.export import write_csv
 
 
 def written(**table):
