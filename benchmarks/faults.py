@@ -1,4 +1,7 @@
-"""The long fault run: `python -m benchmarks.faults`. It fails on any lost, doubled or changed job."""
+"""The long fault run: `python -m benchmarks.faults`.
+
+It fails on any lost, doubled or changed job, any deadlock, and any server error outside an outage.
+"""
 
 import tempfile
 import time

@@ -49,7 +49,8 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     uploads.remove_abandoned(context.settings)
     # Uploads pass through temporary files, and the system's folder for those may be small or in memory.
     tempfile.tempdir = os.environ["TMPDIR"] = str(context.settings.folder("uploads"))
-    context.start(in_helper(_load_libraries))
+    for _ in range(2):  # so that one is ready while a project keeps the other busy
+        context.start(in_helper(_load_libraries))
     context.watcher.follow(partial(endings.listen, context.database))
     yield
     for task in context.background:
@@ -66,6 +67,7 @@ def create_app(settings: Settings) -> FastAPI:
         title="rfselect",
         version=__version__,
         description=_DESCRIPTION,
+        servers=[{"url": settings.root_path}] if settings.root_path else None,
         lifespan=_lifespan,
         docs_url=None,
         redoc_url=None,

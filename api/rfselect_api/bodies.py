@@ -1,8 +1,12 @@
 """Request bodies, read only after the key was checked and only up to a limit."""
 
+import asyncio
 import codecs
 import hashlib
 import json
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Header, Request
@@ -11,15 +15,18 @@ from pydantic_core import from_json
 from starlette.types import Message
 
 from rfselect.errors import InputError, LimitError
-from rfselect_api.context import Service
+from rfselect_api.context import Caller, Service
 from rfselect_api.problems import Refusal, invalid_request
 from rfselect_store.models import Json, Key
 from rfselect_store.projects import Origin
+from rfselect_store.settings import Settings
 
 Model = TypeVar("Model", bound=BaseModel)
 
 _MAX_METADATA_BYTES = 16_384
 _MAX_METADATA_DEPTH = 32
+_LARGE_BODY_BYTES = 1 << 16
+_FEWEST_BYTES_PER_SECOND = 1000
 
 ShortText = Annotated[str, Field(max_length=255, pattern=r"^[^\x00]*$")]
 IdempotencyKey = Annotated[
@@ -49,9 +56,9 @@ class Labels(BaseModel):
     metadata: dict[str, JsonValue] | None = None
     """Any JSON object of up to 16 kB."""
 
-    @field_validator("metadata")
+    @field_validator("metadata", mode="before")
     @classmethod
-    def _small(cls, metadata: Json | None) -> Json | None:
+    def _small(cls, metadata: JsonValue) -> JsonValue:
         text = json.dumps(metadata, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
         if len(text.encode()) > _MAX_METADATA_BYTES or _depth(metadata) > _MAX_METADATA_DEPTH:
             raise ValueError(f"at most {_MAX_METADATA_BYTES:,} bytes, nested {_MAX_METADATA_DEPTH} deep")
@@ -63,9 +70,10 @@ class Labels(BaseModel):
         return Origin(caller.project, caller.user, self.reference, self.metadata, idempotency_key, digest)
 
 
-def limited(request: Request, most: int, setting: str) -> Request:
-    """The same request, refusing a body of over `most` bytes: unread, if it declares its length."""
-    received = 0
+def limited(request: Request, settings: Settings, limit: str, extra_bytes: int = 0) -> Request:
+    """The same request, refusing a body that stalls or is past the setting `limit`: unread, if it says so."""
+    most, setting = getattr(settings, limit) + extra_bytes, f"RFSELECT_{limit.upper()}"
+    received, patience = 0, float(settings.client_timeout_seconds)
 
     def check(size: int) -> None:
         if size > most:
@@ -75,9 +83,17 @@ def limited(request: Request, most: int, setting: str) -> Request:
             )
 
     async def receive() -> Message:
-        nonlocal received
-        message = await request.receive()
-        received += len(message.get("body", b""))
+        nonlocal received, patience
+        started = time.monotonic()
+        try:
+            async with asyncio.timeout(patience):
+                message = await request.receive()
+        except TimeoutError:
+            detail = "The body stopped arriving, or came too slowly. Send the request again."
+            raise Refusal(408, "request_timeout", detail, {"Connection": "close"}) from None
+        size = len(message.get("body", b""))
+        earned = size / _FEWEST_BYTES_PER_SECOND - (time.monotonic() - started)
+        received, patience = received + size, min(patience + earned, settings.client_timeout_seconds)
         check(received)
         return message
 
@@ -99,12 +115,23 @@ def validated(model: type[Model], fields: Json) -> Model:
         raise invalid_request(error) from None
 
 
-async def _json_object(request: Request, service: Service) -> Json:
-    body = await limited(request, service.settings.max_request_bytes, "RFSELECT_MAX_REQUEST_BYTES").body()
+def parse_object(body: bytes) -> Json:
     fields = parse_json(body.removeprefix(codecs.BOM_UTF8), "The body")
     if not isinstance(fields, dict):
         raise InputError("The body must be a JSON object.", "invalid_request")
     return fields
 
 
-JsonObject = Annotated[Json, Depends(_json_object)]
+async def _body(request: Request, service: Service, caller: Caller) -> AsyncIterator[bytes]:
+    """A project's large bodies are read one at a time, each when the one before has been answered."""
+    pieces, size = [], 0
+    async with AsyncExitStack() as held:
+        async for piece in limited(request, service.settings, "max_request_bytes").stream():
+            if size <= _LARGE_BODY_BYTES < size + len(piece):
+                await held.enter_async_context(service.allowances[caller.project].large_body)
+            pieces.append(piece)
+            size += len(piece)
+        yield b"".join(pieces)
+
+
+Body = Annotated[bytes, Depends(_body)]

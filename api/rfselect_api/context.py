@@ -1,6 +1,7 @@
 """What every route needs: the service's shared parts, and the caller."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Annotated, Any
@@ -9,6 +10,7 @@ from anyio import to_thread
 from fastapi import APIRouter, Depends, Request
 from fastapi.security import HTTPBearer
 
+from rfselect_api.allowances import Allowance
 from rfselect_api.problems import Refusal, documented
 from rfselect_api.waiting import Watcher
 from rfselect_store import endings
@@ -26,13 +28,16 @@ def _in_thread(action: Callable[Arguments, Answer]) -> Callable[Arguments, Corou
 
 
 class Context:
-    """`await read(query, *args)` and `await write(change, *args)` run a store function in a transaction."""
+    """`await read(query, *args)`, `write` and `delete` each run a store function in a transaction."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.database = connect(settings)
         self.read, self.write = _in_thread(self.database.read), _in_thread(self.database.write)
-        self.erase_deleted = _in_thread(self.database.erase_deleted)
+        self.delete = _in_thread(self.database.delete)
+        self.allowances: dict[str, Allowance] = defaultdict(
+            lambda: Allowance(settings.max_requests_per_minute)
+        )
         self.doorbell = Doorbell(settings)
         self.watcher = Watcher(lambda ids: self.read(endings.still_pending, ids))
         self.background: set[asyncio.Task[Any]] = set()
@@ -80,5 +85,5 @@ def keyed_router(tag: str, administrators_only: bool = False) -> APIRouter:
             Depends(require_administrator if administrators_only else _caller),
             Depends(_refuse_repeated_parameters),
         ],
-        responses=documented(401, 403 if administrators_only else 404, 413, 422, 429, 503),
+        responses=documented(401, 403 if administrators_only else 404, 413, 422, 429, 503, 507),
     )

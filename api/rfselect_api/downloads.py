@@ -1,4 +1,4 @@
-"""Answers that are files."""
+"""Answers that are files, or JSON that is already text."""
 
 from typing import Any
 
@@ -12,6 +12,10 @@ def file_route(*media_types: str) -> dict[str, Any]:
     """The options of a route that answers with a file."""
     content = {media_type: {"schema": {"type": "string"}} for media_type in media_types}
     return {"response_class": Response, "responses": {200: {"content": content}}}
+
+
+def json_answer(content: str | bytes, status: int = 200) -> Response:
+    return Response(content, status, media_type="application/json")
 
 
 def csv_bytes(table: Arrays) -> bytes:

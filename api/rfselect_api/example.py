@@ -6,15 +6,16 @@ from fastapi import Response
 
 from rfselect_api.context import keyed_router
 from rfselect_api.downloads import csv_attachment, csv_bytes, file_route
-from rfselect_api.helpers import in_helper
+from rfselect_api.helpers import BRIEF
+from rfselect_api.visits import Visit
 
 router = keyed_router("datasets")
 
 
 @router.get("/v1/example.csv", **file_route("text/csv"))
-async def download_example() -> Response:
+async def download_example(visit: Visit) -> Response:
     """Simulated data to try. The outcome is `class`, and the true variables are blocks 1 to 3."""
-    return csv_attachment("example.csv", await in_helper(_example))
+    return csv_attachment("example.csv", await visit.in_helper(BRIEF, _example))
 
 
 @cache

@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
-import math
 import re
 import time
+from contextlib import ExitStack
 from http import HTTPMethod
+from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -30,7 +31,7 @@ class Gate:
     def __init__(self, app: ASGIApp, context: Context) -> None:
         self._app = app
         self._context = context
-        self._allowance_full_at: dict[str, float] = {}
+        self._root = context.settings.root_path
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -39,7 +40,10 @@ class Gate:
         offered_id = headers.get("x-request-id", "")
         request_id = offered_id if _USABLE_REQUEST_ID.fullmatch(offered_id) else new_id("req")
         logs.request_id.set(request_id)
-        keyed = _KEYED.match(scope["path"].removeprefix(scope.get("root_path", "")))
+        # A proxy may pass its sub-path on or strip it. The routes never see it.
+        if self._root and f"{scope['path']}/".startswith(f"{self._root}/"):
+            scope["path"] = scope["path"].removeprefix(self._root)
+        keyed = _KEYED.match(scope["path"])
         status, location = 0, ""
 
         async def send_marked(message: Message) -> None:
@@ -47,6 +51,10 @@ class Gate:
             if message["type"] == "http.response.start":
                 answer = MutableHeaders(scope=message)
                 status, location = message["status"], answer.get("location", "")
+                if location:  # without the scheme and host, which a proxy may have changed
+                    answer["Location"] = (
+                        self._root + urlsplit(location)._replace(scheme="", netloc="").geturl()
+                    )
                 answer["X-Request-Id"] = request_id
                 answer["X-Content-Type-Options"] = "nosniff"
                 if keyed:
@@ -54,12 +62,13 @@ class Gate:
             await send(message)
 
         try:
-            if keyed:
-                key = scope.setdefault("state", {})["key"] = await self._authenticate(headers)
-                self._take_allowance(key.project)
-            if "\0" in scope["path"]:
-                raise Refusal(404, "not_found", "Not Found")
-            await self._app(scope, receive, send_marked)
+            with ExitStack() as held:
+                if keyed:
+                    key = scope.setdefault("state", {})["key"] = await self._authenticate(headers)
+                    held.enter_context(self._context.allowances[key.project].request())
+                if "\0" in scope["path"]:
+                    raise Refusal(404, "not_found", "Not Found")
+                await self._app(scope, receive, send_marked)
         except Exception as error:
             if status:
                 raise
@@ -81,15 +90,6 @@ class Gate:
         if key is None:
             raise Refusal(401, "invalid_key", "This key is unknown or has been revoked.", challenge)
         return key
-
-    def _take_allowance(self, project: str) -> None:
-        """A project may spend a minute's requests at once, and earns them back evenly."""
-        per_minute, moment = self._context.settings.max_requests_per_minute, time.monotonic()
-        debt = max(self._allowance_full_at.get(project, moment) - moment, 0) + 60 / per_minute
-        if debt > 60:
-            detail = f"The project is past its limit of {per_minute:,} requests a minute."
-            raise Refusal(429, "rate_limit", detail, {"Retry-After": str(math.ceil(debt - 60))})
-        self._allowance_full_at[project] = moment + debt
 
 
 def _record(scope: Scope, status: int, location: str, seconds: float) -> None:

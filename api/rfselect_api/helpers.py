@@ -1,30 +1,61 @@
 """Helper processes, for work that would stall the event loop or might exhaust memory."""
 
+import asyncio
+import math
 import os
 import signal
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from typing import TypeVar, TypeVarTuple
 
 from anyio import CapacityLimiter, to_process
 
+from rfselect.threads import available_threads
 from rfselect_store.logs import frames
 
 Arguments = TypeVarTuple("Arguments")
 Answer = TypeVar("Answer")
 
-_BRIEF_WORK = CapacityLimiter(3)
-READERS = CapacityLimiter(3)
-"""Reading a file can take minutes, so it never occupies the helpers that other requests need."""
+_SECONDS_TO_FINISH = 2
+"""For work that nobody awaits any more, since killing its helper makes the next caller start one."""
+_NO_LIMIT = CapacityLimiter(math.inf)
 
 
-async def in_helper(
-    function: Callable[[*Arguments], Answer], *args: *Arguments, limiter: CapacityLimiter = _BRIEF_WORK
-) -> Answer:
+class Lane:
+    """Helpers for one kind of work. Projects take turns, and none holds all, or over half the cores."""
+
+    def __init__(self, helpers: int) -> None:
+        share = max(1, min(helpers - 1, available_threads() // 2))
+        self._helpers = asyncio.Semaphore(helpers)
+        self._shares: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(share))
+
+    async def run(self, project: str, function: Callable[[*Arguments], Answer], *args: *Arguments) -> Answer:
+        async with self._shares[project], self._helpers:
+            return await in_helper(function, *args)
+
+
+BRIEF = Lane(3)
+"""Checking jobs, and the tables of results. The other lanes keep slower work from delaying these."""
+LISTING = Lane(2)
+SEARCHING = Lane(2)
+DRAWING = Lane(2)
+READING = Lane(3)
+
+
+async def in_helper(function: Callable[[*Arguments], Answer], *args: *Arguments) -> Answer:
     """Call a module-level function in a helper process. What it raises is raised here."""
-    answer: Answer = await to_process.run_sync(_call, function, args, cancellable=True, limiter=limiter)
+    work = asyncio.create_task(
+        to_process.run_sync(_call, function, args, cancellable=True, limiter=_NO_LIMIT)
+    )
+    try:
+        await asyncio.wait([work])
+    except asyncio.CancelledError:
+        await asyncio.gather(asyncio.wait_for(work, _SECONDS_TO_FINISH), return_exceptions=True)
+        raise
+    answer: Answer = work.result()
     return answer
 
 

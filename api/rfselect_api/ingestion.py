@@ -12,7 +12,7 @@ from rfselect.data.description import Description
 from rfselect.errors import InputError, Notice
 from rfselect_api.bodies import validated
 from rfselect_api.context import Context
-from rfselect_api.helpers import READERS, in_helper
+from rfselect_api.helpers import READING
 from rfselect_api.problems import Refusal, as_refusal
 from rfselect_api.uploads import DatasetLabels, Upload
 from rfselect_store import datasets, matrices
@@ -44,7 +44,7 @@ async def ingest(
         dataset_id, is_new = await service.write(datasets.begin, origin, name, settings)
         record = await service.write(datasets.announce, dataset_id) if at_once else None
         if is_new:
-            reading = service.start(_read(service, dataset_id, upload, base, files.pop_all()))
+            reading = service.start(_read(service, origin.project, dataset_id, upload, base, files.pop_all()))
         if record:
             return record, is_new
         if is_new:
@@ -61,12 +61,17 @@ async def ingest(
 
 
 async def _read(
-    service: Context, dataset_id: str, upload: Upload, base: DatasetRecord | None, files: ExitStack
+    service: Context,
+    project: str,
+    dataset_id: str,
+    upload: Upload,
+    base: DatasetRecord | None,
+    files: ExitStack,
 ) -> Refusal | None:
     settings = service.settings
     source = (base.id, base.description or {}) if base else None
     with files:
-        helper = asyncio.create_task(in_helper(_store, settings, dataset_id, upload, source, limiter=READERS))
+        helper = asyncio.create_task(READING.run(project, _store, settings, dataset_id, upload, source))
         try:
             while not (await asyncio.wait([helper], timeout=min(1, settings.lease_seconds / 4)))[0]:
                 with contextlib.suppress(Unavailable):
@@ -79,9 +84,8 @@ async def _read(
         except Exception as error:
             refusal = as_refusal(_READER_DIED if isinstance(error, BrokenWorkerProcess) else error)
             cause = Notice(code=refusal.code, detail=refusal.detail)
-            await _fail(
-                service, dataset_id, datasets.INTERRUPTED if isinstance(error, Unavailable) else cause
-            )
+            files.close()  # on a full disk, recording the failure needs their room
+            await _fail(service, dataset_id, datasets.INTERRUPTED if refusal.status_code == 503 else cause)
             return refusal
         finally:
             helper.cancel()
@@ -90,7 +94,7 @@ async def _read(
 
 async def _fail(service: Context, dataset_id: str, cause: Notice) -> None:
     with contextlib.suppress(Unavailable):  # then the sweeper does it, when the lease ends
-        await service.write(datasets.fail, dataset_id, cause)
+        await service.delete(datasets.fail, dataset_id, cause)
 
 
 @contextlib.contextmanager

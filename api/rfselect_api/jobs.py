@@ -1,20 +1,26 @@
 """/v1/jobs"""
 
+import json
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Query, Response
 from pydantic import AwareDatetime, BeforeValidator, Field
 
 from rfselect_api import openapi, submissions
-from rfselect_api.bodies import IdempotencyKey, JsonObject, ShortText
+from rfselect_api.bodies import Body, IdempotencyKey, ShortText
 from rfselect_api.context import Caller, Service, keyed_router
+from rfselect_api.downloads import json_answer
+from rfselect_api.helpers import BRIEF, LISTING
 from rfselect_api.problems import documented
-from rfselect_api.queries import Page, RecordPaging, Wait, record_page
+from rfselect_api.queries import Page, RecordPaging, Wait, next_cursor
 from rfselect_api.records import Record, mark_created, record_fields
+from rfselect_api.visits import Visit
 from rfselect_store import jobs, models
+from rfselect_store.database import connect
 from rfselect_store.jobs import CheckedJob
 from rfselect_store.models import UNFINISHED, CallbackStatus, JobStatus
+from rfselect_store.settings import Settings
 
 router = keyed_router("jobs")
 
@@ -23,17 +29,29 @@ _PROGRESS_TO_EXTRAPOLATE_FROM = 0.02
 
 class Job(CheckedJob, Record):
     kind: str
+    """The `kind` of its spec."""
     dataset_id: str | None
+    """Null for a study that makes its own data."""
     status: JobStatus
+    """It ends as `succeeded`, `failed` or `cancelled`."""
     progress: float = Field(ge=0, le=1)
+    """The share of the work that is done."""
     seconds_remaining: float | None
     """A rough figure, while the job runs."""
     started_at: datetime | None
+    """When a worker first took it."""
     finished_at: datetime | None
+    """When it ended."""
     callback_url: str | None
+    """Where its ending is announced."""
     callback_status: CallbackStatus | None
+    """Null without a `callback_url`."""
     callback_error: str | None
     """Why the last attempt to deliver the callback failed."""
+
+
+class JobPage(Page[Job]):
+    pass
 
 
 def _iso_moment(text: str) -> datetime:
@@ -43,8 +61,11 @@ def _iso_moment(text: str) -> datetime:
 
 class JobFilter(RecordPaging):
     status: JobStatus | None = None
+    """Only jobs in this state."""
     reference: ShortText | None = None
+    """Only jobs with this reference."""
     dataset_id: ShortText | None = None
+    """Only jobs on this dataset."""
     finished_after: Annotated[AwareDatetime, BeforeValidator(_iso_moment)] | None = None
     """Only jobs that ended after this moment, in the order of their ending."""
 
@@ -58,68 +79,66 @@ def _seconds_remaining(job: models.Job, progress: float) -> float | None:
     return round(elapsed * (1 - progress) / progress, 1)
 
 
-def _view(job: models.Job) -> Job:
+def _view(job: models.Job, spec: str) -> str:
+    """A `Job`, as JSON."""
     progress = min(max(job.progress, 0.0), 1.0)
     timing = {"progress": progress, "seconds_remaining": _seconds_remaining(job, progress)}
-    return Job.model_validate(record_fields(job) | timing)
+    others = Job.model_validate(record_fields(job) | timing | {"spec": {}}).model_dump_json(exclude={"spec"})
+    return f'{others.removesuffix("}")},"spec":{spec}}}'
 
 
-@router.post("/v1/jobs", status_code=202, responses=documented(400, 409), openapi_extra=openapi.SUBMISSION)
+_SUBMISSION: dict[str, Any] = {"responses": documented(400, 408, 409), "openapi_extra": openapi.SUBMISSION}
+
+
+@router.post("/v1/jobs", status_code=202, response_model=Job, **_SUBMISSION)
 async def submit_job(
-    body: JsonObject, response: Response, service: Service, caller: Caller, key: IdempotencyKey = None
-) -> Job:
+    body: Body, service: Service, caller: Caller, visit: Visit, key: IdempotencyKey = None
+) -> Response:
     """Queue a job. What can be known to fail is refused here."""
-    envelope, spec = submissions.split(body)
-    origin = envelope.origin(caller, key, body)
-    job, is_new = await service.read(jobs.replay, origin) if key else None, False
-    if job is None:
-        checked = await submissions.check(service, caller.project, envelope, spec)
-        job, is_new = await service.write(
-            jobs.submit,
-            origin,
-            caller.id,
-            envelope.dataset_id,
-            envelope.callback_url,
-            checked,
-            service.settings,
-        )
-        service.doorbell.ring()
+    job, spec, is_new = await visit.in_helper(BRIEF, submissions.submit, service.settings, caller, key, body)
+    service.doorbell.ring()
+    response = json_answer(_view(job, spec), 202)
     mark_created(response, f"/v1/jobs/{job.id}", is_new)
-    return _view(job)
+    return response
 
 
-@router.post("/v1/jobs/check", responses=documented(400, 409), openapi_extra=openapi.SUBMISSION)
-async def check_job(body: JsonObject, service: Service, caller: Caller) -> CheckedJob:
+@router.post("/v1/jobs/check", response_model=CheckedJob, **_SUBMISSION)
+async def check_job(body: Body, service: Service, visit: Visit) -> Response:
     """What submitting this would run, and about what it would cost. Nothing is queued."""
-    return await submissions.check(service, caller.project, *submissions.split(body))
+    return json_answer(await visit.in_helper(BRIEF, submissions.check, service.settings, visit.project, body))
 
 
-@router.get("/v1/jobs")
-async def list_jobs(query: Annotated[JobFilter, Query()], service: Service, caller: Caller) -> Page[Job]:
+@router.get("/v1/jobs", response_model=JobPage)
+async def list_jobs(query: Annotated[JobFilter, Query()], service: Service, visit: Visit) -> Response:
     """The project's jobs: newest first or, with `finished_after`, in order of ending."""
+    return json_answer(await visit.in_helper(LISTING, _page, service.settings, visit.project, query))
+
+
+def _page(settings: Settings, project: str, query: JobFilter) -> bytes:
     equal = query.model_dump(include={"status", "reference", "dataset_id"}, exclude_none=True)
-    found = await service.read(jobs.listing, caller.project, equal, query.finished_after, query.window)
-    return record_page(found, _view)
+    found, last = connect(settings).read(jobs.listing, project, equal, query.finished_after, query.window)
+    items = ",".join(_view(job, spec) for job, spec in found)
+    return f'{{"items":[{items}],"next_cursor":{json.dumps(next_cursor(last))}}}'.encode()
 
 
-@router.get("/v1/jobs/{job_id}")
-async def get_job(job_id: str, query: Annotated[Wait, Query()], service: Service, caller: Caller) -> Job:
-    job = await service.read(jobs.get, caller.project, job_id)
+@router.get("/v1/jobs/{job_id}", response_model=Job)
+async def get_job(job_id: str, query: Annotated[Wait, Query()], service: Service, visit: Visit) -> Response:
+    """A job as it is now or, with `wait`, as soon as it has ended."""
+    job, spec = await service.read(jobs.get_with_spec, visit.project, job_id)
     if query.wait and job.status in UNFINISHED:
-        await service.watcher.wait(job_id, query.wait)
-        job = await service.read(jobs.get, caller.project, job_id)
-    return _view(job)
+        await visit.unless_gone(service.watcher.wait(job_id, query.wait))
+        job, spec = await service.read(jobs.get_with_spec, visit.project, job_id)
+    return json_answer(_view(job, spec))
 
 
-@router.post("/v1/jobs/{job_id}/cancel")
-async def cancel_job(job_id: str, service: Service, caller: Caller) -> Job:
+@router.post("/v1/jobs/{job_id}/cancel", response_model=Job)
+async def cancel_job(job_id: str, service: Service, caller: Caller) -> Response:
     """Stop a job. One that has already ended stays as it is."""
-    await service.write(jobs.cancel, caller.project, job_id)
-    return _view(await service.read(jobs.get, caller.project, job_id))
+    await service.delete(jobs.cancel, caller.project, job_id)
+    return json_answer(_view(*await service.read(jobs.get_with_spec, caller.project, job_id)))
 
 
 @router.delete("/v1/jobs/{job_id}", status_code=204)
 async def delete_job(job_id: str, service: Service, caller: Caller) -> None:
     """Remove a job and its result, cancelling it first if need be."""
-    await service.write(jobs.remove, caller.project, job_id)
-    await service.erase_deleted()
+    await service.delete(jobs.remove, caller.project, job_id)

@@ -5,25 +5,31 @@ from typing import Annotated
 from fastapi import Query
 
 from rfselect_api import openapi
-from rfselect_api.bodies import JsonObject, validated
+from rfselect_api.bodies import Body, parse_object, validated
 from rfselect_api.context import Service, keyed_router
 from rfselect_api.problems import documented
-from rfselect_api.queries import Page, RecordPaging, record_page
+from rfselect_api.queries import Page, RecordPaging, next_cursor
 from rfselect_store import keys
 from rfselect_store.keys import KeyRequest, KeySummary, NewKey
 
 router = keyed_router("keys", administrators_only=True)
 
 
-@router.post("/v1/keys", status_code=201, responses=documented(400), openapi_extra=openapi.KEY)
-async def create_key(body: JsonObject, service: Service) -> NewKey:
+class KeyPage(Page[KeySummary]):
+    pass
+
+
+@router.post("/v1/keys", status_code=201, responses=documented(400, 408), openapi_extra=openapi.KEY)
+async def create_key(body: Body, service: Service) -> NewKey:
     """Make a key. It and its webhook secret are shown only in this answer."""
-    return await service.write(keys.create, validated(KeyRequest, body))
+    return await service.write(keys.create, validated(KeyRequest, parse_object(body)))
 
 
 @router.get("/v1/keys")
-async def list_keys(query: Annotated[RecordPaging, Query()], service: Service) -> Page[KeySummary]:
-    return record_page(await service.read(keys.listing, query.window), KeySummary.model_validate)
+async def list_keys(query: Annotated[RecordPaging, Query()], service: Service) -> KeyPage:
+    """Every key, newest first, without its secrets."""
+    found, last = await service.read(keys.listing, query.window)
+    return KeyPage(items=list(map(KeySummary.model_validate, found)), next_cursor=next_cursor(last))
 
 
 @router.delete("/v1/keys/{key_id}", status_code=204, responses=documented(404, 409))

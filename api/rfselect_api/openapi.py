@@ -7,7 +7,7 @@ from pydantic.json_schema import models_json_schema
 
 from rfselect.data.json_table import JsonTable
 from rfselect.data.options import ReadOptions
-from rfselect_api.problems import Problem
+from rfselect_api.problems import ProblemDetails
 from rfselect_api.submissions import Envelope
 from rfselect_api.uploads import DatasetLabels
 from rfselect_store.keys import KeyRequest
@@ -69,7 +69,7 @@ SUBMISSION = _body(
 
 
 def components() -> Json:
-    models: list[type[BaseModel]] = [Problem, JsonTable, KeyRequest, *_SUBMISSIONS]
+    models: list[type[BaseModel]] = [ProblemDetails, JsonTable, KeyRequest, *_SUBMISSIONS]
     _, schema = models_json_schema(
         [(model, "validation") for model in models], ref_template="#/components/schemas/{model}"
     )

@@ -1,5 +1,6 @@
 """Errors as RFC 9457 problem documents."""
 
+import errno
 import json
 import logging
 from http import HTTPStatus
@@ -13,17 +14,23 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from rfselect.errors import InputError, LimitError, invalid_spec
-from rfselect_store.errors import Conflict, NotFound, TooMany, Unavailable
+from rfselect_store.errors import Conflict, DiskFull, NotFound, TooMany, Unavailable
 
 MEDIA_TYPE = "application/problem+json"
+_MOST_DETAIL_BYTES = 16_000
 
 log = logging.getLogger(__name__)
 
 
-class Problem(BaseModel, use_attribute_docstrings=True):
+class ProblemDetails(BaseModel, use_attribute_docstrings=True):
+    """Why a request was refused, as in RFC 9457."""
+
     type: str = "about:blank"
+    """Always `about:blank`. See `code`."""
     title: str
+    """The name of the HTTP status."""
     status: int
+    """The HTTP status."""
     code: str
     """Stable, for programs."""
     detail: str
@@ -37,6 +44,9 @@ class Refusal(HTTPException):
         super().__init__(status, detail, headers)
         self.code = code
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Refusal, (self.status_code, self.code, self.detail, self.headers)
+
 
 _STATUSES = {NotFound: 404, Conflict: 409, LimitError: 413, TooMany: 429, InputError: 422}
 _MEANINGS = {
@@ -44,18 +54,20 @@ _MEANINGS = {
     401: "The key is missing, unknown or revoked.",
     403: "Only administrators may do this.",
     404: "The caller's project has no such thing.",
+    408: "The body stopped arriving.",
     409: "The thing is in the wrong state.",
     413: "A limit of size, storage or memory is passed.",
     415: "The body is of the wrong media type.",
     422: "The request or the data cannot be used.",
-    429: "A limit of rate or of queued jobs is passed. See `Retry-After`.",
+    429: "A limit of rate, of requests under way or of queued jobs is passed. See `Retry-After`.",
     503: "The database cannot be reached. See `Retry-After`.",
+    507: "The service's disk is full.",
 }
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
     """The `responses` of a route that may answer with these problems."""
-    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/ProblemDetails"}}}
     return {status: {"description": _MEANINGS[status], "content": content} for status in statuses}
 
 
@@ -72,7 +84,11 @@ def as_refusal(error: Exception) -> Refusal:
             status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
             return Refusal(status, error.code, error.detail, {"Retry-After": "10"} if status == 429 else None)
         case ClientDisconnect():
-            return Refusal(400, "incomplete_request", "The connection closed before the body had arrived.")
+            return Refusal(400, "incomplete_request", "The connection closed before the answer.")
+        case DiskFull() | OSError(errno=errno.ENOSPC | errno.EDQUOT):
+            log.error("The disk is full")
+            detail = "The service's disk is full. Delete datasets or jobs, or ask the operator to make room."
+            return Refusal(507, "disk_full", detail)
         case Unavailable():
             log.warning("The database cannot be reached", extra={"cause": str(error)})
             detail = (
@@ -91,10 +107,19 @@ def invalid_request(error: ValidationError) -> InputError:
     return InputError(invalid_spec(error).detail, "invalid_request")
 
 
+def _shortened(detail: str) -> str:
+    """A message may quote the request, which may be megabytes. Its end often says how to mend the fault."""
+    kept = _MOST_DETAIL_BYTES
+    while len(json.dumps(detail[: _MOST_DETAIL_BYTES + 1])) > _MOST_DETAIL_BYTES:
+        kept //= 4
+        detail = f"{detail[:kept]} … {detail[-kept // 4 :]}"
+    return detail
+
+
 def problem_response(error: Exception) -> Response:
     refusal = as_refusal(error)
     status = refusal.status_code
-    problem = Problem(
-        title=HTTPStatus(status).phrase, status=status, code=refusal.code, detail=refusal.detail
+    problem = ProblemDetails(
+        title=HTTPStatus(status).phrase, status=status, code=refusal.code, detail=_shortened(refusal.detail)
     )
     return Response(json.dumps(problem.model_dump()), status, refusal.headers, MEDIA_TYPE)

@@ -1,18 +1,18 @@
 """Shared query parameters. Unknown ones are refused, so a mistyped filter never widens a list."""
 
-from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from rfselect_store.clock import from_microseconds, to_microseconds
-from rfselect_store.paging import Position, Row, Window
+from rfselect_store.paging import Position, Window
 
 Item = TypeVar("Item")
 
 
 class Page(BaseModel, Generic[Item], use_attribute_docstrings=True):
     items: list[Item]
+    """This page of the list."""
     next_cursor: str | None
     """Pass it as `cursor` for the next page. Null on the last."""
 
@@ -28,7 +28,9 @@ class Wait(Parameters):
 
 class RecordPaging(Parameters):
     limit: int = Field(100, ge=1, le=1000)
+    """The most items on a page."""
     cursor: str | None = Field(None, pattern=r"^[0-9]{1,17}\.[a-z0-9_]{1,40}$")
+    """The `next_cursor` of the page before."""
 
     @property
     def window(self) -> Window:
@@ -38,15 +40,15 @@ class RecordPaging(Parameters):
         return Window(self.limit, (from_microseconds(int(moment)), record_id))
 
 
-def record_page(found: tuple[list[Row], Position | None], view: Callable[[Row], Item]) -> Page[Item]:
-    rows, last = found
-    cursor = last and f"{to_microseconds(last[0])}.{last[1]}"
-    return Page(items=[view(row) for row in rows], next_cursor=cursor)
+def next_cursor(last: Position | None) -> str | None:
+    return last and f"{to_microseconds(last[0])}.{last[1]}"
 
 
 class RowPaging(Parameters):
     limit: int = Field(100, ge=1, le=100_000)
+    """The most items on a page."""
     cursor: str | None = Field(None, pattern=r"^[0-9]{1,10}$")
+    """The `next_cursor` of the page before."""
     search: str = Field("", max_length=1000)
     """Only names that contain this, in any letter case."""
 

@@ -11,12 +11,17 @@ from rfselect_store.models import Json, Owned
 
 class Record(BaseModel, use_attribute_docstrings=True):
     id: str
+    """Given by the service."""
     user: str
+    """Whose key created it."""
     reference: str | None
+    """The creator's own id for it."""
     metadata: dict[str, JsonValue] | None
+    """The creator's own JSON object, as given."""
     error: Notice | None
     """Why it failed."""
     created_at: datetime
+    """When the service accepted it."""
 
 
 def record_fields(record: Owned) -> Json:

@@ -2,7 +2,6 @@
 
 from typing import Literal
 
-from anyio import CapacityLimiter
 from fastapi import Response
 from pydantic import BaseModel
 
@@ -11,7 +10,7 @@ from rfselect.report.policy import POLICY
 from rfselect.result import Result
 from rfselect_api.context import Caller, Service, keyed_router
 from rfselect_api.downloads import file_route
-from rfselect_api.helpers import in_helper
+from rfselect_api.helpers import DRAWING
 from rfselect_api.problems import documented
 from rfselect_api.results import StoredResult
 from rfselect_store import datasets, jobs
@@ -20,21 +19,24 @@ from rfselect_store.errors import NotFound
 router = keyed_router("reports")
 router.responses |= documented(409)
 
-# Apart from the other helpers, so that a queue of reports delays no submission.
-_DRAWERS = CapacityLimiter(2)
 _IMAGE_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 _GUARDED = {"Content-Security-Policy": POLICY}
 
 
-class PlotEntry(BaseModel):
+class PlotEntry(BaseModel, use_attribute_docstrings=True):
     name: str
+    """For the plot's path."""
     title: str
+    """Its heading in the report."""
     caption: str
+    """How to read it."""
 
 
-class PlotList(BaseModel):
+class PlotList(BaseModel, use_attribute_docstrings=True):
     items: list[PlotEntry]
+    """All of them."""
     next_cursor: None = None
+    """Always null."""
 
 
 @router.get("/v1/jobs/{job_id}/report", **file_route("text/html"))
@@ -45,19 +47,20 @@ async def get_report(job_id: str, stored: StoredResult, service: Service, caller
     labels = {"Data": data.name if data else None, "Reference": job.reference, "Job": job_id}
     warnings = [Notice(**each) for each in data.description["warnings"]] if data and data.description else []
     known = {name: text for name, text in labels.items() if text}
-    report = await in_helper(_report, stored, known, warnings, limiter=_DRAWERS)
+    report = await stored.in_helper(DRAWING, _report, known, warnings)
     return Response(report, headers=_GUARDED, media_type="text/html")
 
 
 @router.get("/v1/jobs/{job_id}/plots")
 async def list_plots(stored: StoredResult) -> PlotList:
     """The plots of this result, in the order of its report."""
-    return await in_helper(_plot_list, stored, limiter=_DRAWERS)
+    return await stored.in_helper(DRAWING, _plot_list)
 
 
 @router.get("/v1/jobs/{job_id}/plots/{name}.{format}", **file_route(*_IMAGE_TYPES.values()))
 async def get_plot(name: str, format: Literal["svg", "png"], stored: StoredResult) -> Response:
-    image = await in_helper(_plot, stored, name, format, limiter=_DRAWERS)
+    """One plot, by its name in the list of plots."""
+    image = await stored.in_helper(DRAWING, _plot, name, format)
     return Response(image, headers=_GUARDED, media_type=_IMAGE_TYPES[format])
 
 

@@ -1,5 +1,7 @@
 """What a finished job found."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
@@ -13,12 +15,15 @@ from rfselect.report.kinds import report_of
 from rfselect.result import WHOLE_NUMBER_COLUMNS, Result
 from rfselect.schemas import one_of
 from rfselect_api.context import Caller, Service, keyed_router
-from rfselect_api.downloads import csv_attachment, csv_bytes, file_route
-from rfselect_api.helpers import in_helper
+from rfselect_api.downloads import csv_attachment, csv_bytes, file_route, json_answer
+from rfselect_api.helpers import BRIEF, Answer, Arguments, Lane
 from rfselect_api.problems import documented
 from rfselect_api.queries import Page, Parameters, RowPaging
+from rfselect_api.visits import Visit
 from rfselect_store import results
+from rfselect_store.database import connect
 from rfselect_store.errors import NotFound
+from rfselect_store.settings import Settings
 
 router = keyed_router("results")
 router.responses |= documented(409)
@@ -26,31 +31,61 @@ router.responses |= documented(409)
 _ANY_DOCUMENT = one_of((kind.document for kind in job_kinds().values()), "kind")
 
 
-async def _stored_result(job_id: str, service: Service, caller: Caller) -> bytes:
-    return await service.read(results.content, caller.project, job_id)
+@dataclass(frozen=True)
+class _Stored:
+    """The result of the caller's job `job_id`. Any other job is a 404 or a 409."""
+
+    job_id: str
+    service: Service
+    visit: Visit
+
+    async def in_helper(
+        self, lane: Lane, function: Callable[[bytes, *Arguments], Answer], *args: *Arguments
+    ) -> Answer:
+        """Call `function` on what `Result.from_bytes` reads. Only the helper loads that."""
+        address = self.service.settings, self.visit.project, self.job_id
+        return await self.visit.in_helper(lane, _on_content, *address, function, args)
 
 
-StoredResult = Annotated[bytes, Depends(_stored_result)]
-"""The result of the caller's job `job_id`, for `Result.from_bytes`. Any other job is a 404 or a 409."""
+def _on_content(
+    settings: Settings, project: str, job_id: str, function: Callable[..., Answer], args: tuple[object, ...]
+) -> Answer:
+    return function(connect(settings).read(results.content, project, job_id), *args)
+
+
+StoredResult = Annotated[_Stored, Depends()]
 
 
 class Variable(BaseModel):
     """One predictor. The method's own columns follow these, and what does not apply is null."""
 
-    model_config = ConfigDict(extra="allow")
+    model_config = ConfigDict(extra="allow", use_attribute_docstrings=True)
 
     name: str
+    """As in the dataset."""
     importance: float | None = None
+    """In the units of the job's `importance`."""
     rank: int | None = None
+    """1 is the most important."""
     selected: bool | None = None
+    """Whether the method selected it."""
     decision: Literal["confirmed", "tentative", "rejected", "excluded"] | None = None
+    """`excluded` means that it took no part in the analysis."""
     p_value: float | None = None
+    """Not adjusted for multiple testing."""
     q_value: float | None = None
+    """The p-value, adjusted for multiple testing."""
+
+
+class VariablePage(Page[Variable]):
+    pass
 
 
 class TableView(Parameters):
     selected: bool | None = None
+    """Only the selected variables, or only the others."""
     sort: Literal["input", "rank"] = "input"
+    """The dataset's order, or the most important first."""
 
 
 class TablePaging(TableView, RowPaging):
@@ -61,24 +96,25 @@ class TablePaging(TableView, RowPaging):
 async def get_result(job_id: str, service: Service, caller: Caller) -> Response:
     """The selected variables, and what is needed to repeat the run."""
     document = await service.read(results.document, caller.project, job_id)
-    return Response(document, media_type="application/json")
+    return json_answer(document)
 
 
-@router.get("/v1/jobs/{job_id}/variables", response_model=Page[Variable])
+@router.get("/v1/jobs/{job_id}/variables", response_model=VariablePage)
 async def list_variables(query: Annotated[TablePaging, Query()], stored: StoredResult) -> Response:
-    return Response(await in_helper(_page, stored, query), media_type="application/json")
+    """The table of variables, in pages."""
+    return json_answer(await stored.in_helper(BRIEF, _page, query))
 
 
 @router.get("/v1/jobs/{job_id}/variables.csv", **file_route("text/csv"))
 async def download_variables(query: Annotated[TableView, Query()], stored: StoredResult) -> Response:
     """The whole table. A name that a spreadsheet would run as a formula comes behind an apostrophe."""
-    return csv_attachment("variables.csv", await in_helper(_csv, stored, query))
+    return csv_attachment("variables.csv", await stored.in_helper(BRIEF, _csv, query))
 
 
 @router.get("/v1/jobs/{job_id}/scores.csv", **file_route("text/csv"))
 async def download_scores(stored: StoredResult) -> Response:
     """The scores of a tuning or a study, a row per setting."""
-    return csv_attachment("scores.csv", await in_helper(_scores, stored))
+    return csv_attachment("scores.csv", await stored.in_helper(BRIEF, _scores))
 
 
 def _table(stored: bytes, view: TableView) -> Arrays:

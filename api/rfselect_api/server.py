@@ -6,6 +6,7 @@ from collections.abc import Callable
 import uvicorn
 
 from rfselect_api.app import create_app
+from rfselect_api.connections import Connection, most_connections
 from rfselect_store.settings import Settings
 
 
@@ -29,7 +30,10 @@ def run_api(settings: Settings, listener: socket.socket, on_started: Callable[[]
         access_log=False,
         server_header=False,
         ws="none",
-        timeout_keep_alive=75,
+        http=Connection,
+        # Connections are accepted this many at a time, before any idle one is closed to make room.
+        backlog=most_connections() // 2,
+        timeout_keep_alive=settings.client_timeout_seconds,
         timeout_graceful_shutdown=5,
     )
     Server(config).run([listener])

@@ -1,15 +1,14 @@
-"""Checking a job before it is queued."""
+"""Checking and queueing a job. A body may be megabytes of JSON, so all of this runs in a helper process."""
 
 from pydantic import Field
 
 from rfselect.errors import LimitError
-from rfselect_api.bodies import Labels, ShortText, validated
-from rfselect_api.context import Context
-from rfselect_api.helpers import in_helper
-from rfselect_store import datasets
+from rfselect_api.bodies import Labels, ShortText, parse_object, validated
+from rfselect_store import datasets, jobs
 from rfselect_store.addresses import allowed_url
+from rfselect_store.database import connect
 from rfselect_store.jobs import CheckedJob
-from rfselect_store.models import Json
+from rfselect_store.models import Job, Json, Key
 from rfselect_store.planning import plan_stored
 from rfselect_store.settings import Settings
 
@@ -23,30 +22,42 @@ class Envelope(Labels):
     """Where to send a signed message when the job ends. The operator must have allowed its host."""
 
 
-def split(body: Json) -> tuple[Envelope, Json]:
-    envelope = {name: value for name, value in body.items() if name in Envelope.model_fields}
-    return validated(Envelope, envelope), {
-        name: value for name, value in body.items() if name not in envelope
-    }
+def submit(
+    settings: Settings, caller: Key, idempotency_key: str | None, body: bytes
+) -> tuple[Job, str, bool]:
+    """As `jobs.submit`, from a request's body."""
+    database, fields = connect(settings), parse_object(body)
+    envelope, spec = _split(fields)
+    origin = envelope.origin(caller, idempotency_key, fields)
+    if idempotency_key and (earlier := database.read(jobs.replay, origin)):
+        return *earlier, False
+    checked = _check(settings, caller.project, envelope, spec)
+    return database.write(
+        jobs.submit, origin, caller.id, envelope.dataset_id, envelope.callback_url, spec, checked, settings
+    )
 
 
-async def check(service: Context, project: str, envelope: Envelope, spec: Json) -> CheckedJob:
-    settings = service.settings
+def check(settings: Settings, project: str, body: bytes) -> str:
+    """A `CheckedJob`, as JSON."""
+    return _check(settings, project, *_split(parse_object(body))).model_dump_json()
+
+
+def _split(fields: Json) -> tuple[Envelope, Json]:
+    envelope = {name: fields[name] for name in Envelope.model_fields if name in fields}
+    return validated(Envelope, envelope), {name: fields[name] for name in fields if name not in envelope}
+
+
+def _check(settings: Settings, project: str, envelope: Envelope, spec: Json) -> CheckedJob:
     if envelope.callback_url is not None:
         allowed_url(envelope.callback_url, settings.callback_hosts)
     if envelope.dataset_id is not None:
-        await service.read(datasets.get_ready, project, envelope.dataset_id)
-    checked = await in_helper(_plan, settings, envelope.dataset_id, spec)
-    if checked.estimate.memory_bytes > settings.max_job_memory_bytes:
+        connect(settings).read(datasets.get_ready, project, envelope.dataset_id)
+    plan = plan_stored(settings, envelope.dataset_id, spec)
+    if plan.estimate.memory_bytes > settings.max_job_memory_bytes:
         raise LimitError(
-            f"The job needs about {checked.estimate.memory_bytes:,} bytes of memory, and a worker has "
+            f"The job needs about {plan.estimate.memory_bytes:,} bytes of memory, and a worker has "
             f"{settings.max_job_memory_bytes:,} (RFSELECT_MAX_JOB_MEMORY_BYTES). "
             "Use fewer variables or samples.",
             "job_too_large",
         )
-    return checked
-
-
-def _plan(settings: Settings, dataset_id: str | None, spec: Json) -> CheckedJob:
-    plan = plan_stored(settings, dataset_id, spec)
     return CheckedJob(spec=plan.spec.model_dump(mode="json"), warnings=plan.warnings, estimate=plan.estimate)

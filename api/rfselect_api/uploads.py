@@ -1,12 +1,9 @@
 """Receiving an upload into a folder of its own, which goes away whatever happens."""
 
-import fcntl
 import hashlib
-import os
 import shutil
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import get_origin
@@ -19,6 +16,7 @@ from rfselect.data.options import ReadOptions
 from rfselect.errors import InputError
 from rfselect_api.bodies import Labels, ShortText, limited, parse_json, validated
 from rfselect_api.problems import Refusal
+from rfselect_store import scratch
 from rfselect_store.models import Json
 from rfselect_store.settings import Settings
 
@@ -50,33 +48,12 @@ class Upload:
         return digests | self.labels.model_dump() | self.options.model_dump(exclude_defaults=True)
 
 
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        yield
-    finally:
-        os.close(descriptor)
-
-
-@contextmanager
-def upload_folder(settings: Settings) -> Iterator[Path]:
-    with (
-        tempfile.TemporaryDirectory(prefix=_PREFIX, dir=settings.folder("uploads")) as name,
-        _locked(Path(name)),
-    ):
-        yield Path(name)
+def upload_folder(settings: Settings) -> AbstractContextManager[Path]:
+    return scratch.scratch_folder(settings.folder("uploads"), _PREFIX)
 
 
 def remove_abandoned(settings: Settings) -> None:
-    """Remove the folders of a killed process. Those of a live one are locked."""
-    for folder in settings.folder("uploads").glob(f"{_PREFIX}*"):
-        try:
-            with _locked(folder):
-                shutil.rmtree(folder)
-        except (BlockingIOError, FileNotFoundError):
-            continue
+    scratch.remove_abandoned(settings.folder("uploads"), _PREFIX)
 
 
 async def receive(request: Request, settings: Settings, folder: Path, file_fields: list[str]) -> Upload:
@@ -86,10 +63,10 @@ async def receive(request: Request, settings: Settings, folder: Path, file_field
     if media_type == "application/json" and "file" in file_fields:
         files["file"] = folder / "file.json"
         async with await open_file(files["file"], "wb") as stream:
-            async for piece in limited(request, settings.max_json_bytes, "RFSELECT_MAX_JSON_BYTES").stream():
+            async for piece in limited(request, settings, "max_json_bytes").stream():
                 await stream.write(piece)
     elif media_type == "multipart/form-data":
-        request = limited(request, settings.max_bytes + _ROOM_FOR_FIELDS, "RFSELECT_MAX_BYTES")
+        request = limited(request, settings, "max_bytes", _ROOM_FOR_FIELDS)
         async with request.form(max_files=4, max_part_size=_ROOM_FOR_FIELDS) as form:
             for field, value in form.multi_items():
                 if isinstance(value, str):

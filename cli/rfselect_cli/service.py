@@ -1,6 +1,7 @@
 """The commands that run the service."""
 
 import os
+import platform
 import signal
 import socket
 import sys
@@ -26,6 +27,7 @@ Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")
 @commands.command()
 def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     """Run the API and a worker together, with no set-up."""
+    _require_linux()
     if sys.stderr.isatty():
         os.environ.setdefault("RFSELECT_LOG_LEVEL", "warning")
     with reported_failures():
@@ -56,6 +58,7 @@ def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
 @commands.command()
 def api(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     """Run the API alone."""
+    _require_linux()
     with reported_failures():
         settings = prepared_settings()
         _set_administrator(settings, None)
@@ -75,6 +78,7 @@ def worker(
     ] = False,
 ) -> None:
     """Run a worker alone. On SIGTERM it hands its work back and stops."""
+    _require_linux()
     for name, value in (("RFSELECT_SLOTS", slots), ("RFSELECT_THREADS", threads)):
         if value:
             os.environ[name] = str(value)
@@ -96,6 +100,14 @@ def migrate() -> None:
     with reported_failures():
         prepared_settings(migrate=True)
     typer.echo("The database is up to date.")
+
+
+def _require_linux() -> None:
+    if platform.system() != "Linux":
+        typer.echo(
+            "Error: The service runs only on Linux, so use Docker, WSL or `rfselect select` here.", err=True
+        )
+        raise typer.Exit(2)
 
 
 def _host_has_worker(settings: "Settings") -> bool:

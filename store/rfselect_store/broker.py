@@ -1,10 +1,12 @@
 """Celery's broker. A message says only "there is work", so losing or doubling one is harmless."""
 
 import logging
+import os
 import threading
 import uuid
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 from celery import Celery
 from kombu.transport import filesystem
@@ -26,15 +28,30 @@ class _FolderChannel(filesystem.Channel):  # type: ignore[misc]
 
     def _put(self, queue: str, payload: object, **_: object) -> None:
         draft = Path(self.data_folder_out, uuid.uuid4().hex)
-        draft.write_text(dumps(payload))
-        draft.rename(draft.with_suffix(f".{queue}.msg"))
+        try:
+            draft.write_text(dumps(payload))
+            draft.rename(draft.with_suffix(f".{queue}.msg"))
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 class FolderTransport(filesystem.Transport):  # type: ignore[misc]
     Channel = _FolderChannel
 
 
+def _verifying(url: str, ca_file: Path | None) -> str:
+    """kombu would accept any certificate. Options that the URL already has are the operator's choice."""
+    address, _, query = url.partition("?")
+    if not address.startswith("rediss://"):
+        return url
+    options = {"ssl_cert_reqs": "required"} | ({"ssl_ca_certs": str(ca_file)} if ca_file else {})
+    return f"{address}?{urlencode(options | dict(parse_qsl(query)))}"
+
+
 def celery_app(settings: Settings) -> Any:
+    # Celery would prefer these to our settings, though they are meant for some other program.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        os.environ.pop(name, None)
     app = Celery("rfselect", set_as_current=False)
     app.conf.update(
         task_default_queue=_QUEUE,
@@ -49,7 +66,7 @@ def celery_app(settings: Settings) -> Any:
     )
     if settings.broker_url:
         app.conf.update(
-            broker_url=settings.broker_url,
+            broker_url=_verifying(settings.broker_url, settings.broker_ca_file),
             broker_transport_options={
                 "socket_timeout": _SOCKET_SECONDS,
                 "socket_connect_timeout": _SOCKET_SECONDS,
@@ -73,6 +90,13 @@ def celery_app(settings: Settings) -> Any:
     return app
 
 
+def _cause(error: Exception) -> str:
+    """Never the error's own text, which may quote the URL."""
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return "Its certificate is refused: check the URL's host name and RFSELECT_BROKER_CA_FILE"
+    return type(error).__name__
+
+
 class Doorbell:
     """Wakes a free slot, from a thread of its own, so that a broker that is down delays no caller."""
 
@@ -88,7 +112,8 @@ class Doorbell:
         try:
             with self._app.connection_for_write() as connection:
                 connection.connect()
-        except Exception:
+        except Exception as error:
+            log.warning("The broker cannot be reached", extra={"cause": _cause(error)})
             return False
         return True
 
@@ -103,5 +128,5 @@ class Doorbell:
                 in_contact = True
             except Exception as error:
                 if in_contact:
-                    log.warning("The broker cannot be reached", extra={"cause": type(error).__name__})
+                    log.warning("The broker cannot be reached", extra={"cause": _cause(error)})
                 in_contact = False

@@ -8,6 +8,7 @@ from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
 from rfselect_store.clock import now
+from rfselect_store.locks import locking
 from rfselect_store.models import Callback, Job, JobStatus, Key, new_id
 
 _MAX_ATTEMPTS = 84
@@ -38,7 +39,7 @@ def any_due(session: Session) -> bool:
 def claim_due(session: Session, most: int, lease_seconds: float) -> list[Callback]:
     """Callbacks to send now. They fall due again by themselves if the sender dies."""
     due = select(Callback).where(Callback.next_attempt_at <= now()).order_by(Callback.next_attempt_at)
-    claimed = list(session.scalars(due.limit(most).with_for_update(skip_locked=True)))
+    claimed = list(session.scalars(locking(due.limit(most), skip_locked=True)))
     for callback in claimed:
         callback.attempts += 1
         callback.next_attempt_at = now(lease_seconds)

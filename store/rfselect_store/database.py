@@ -1,16 +1,16 @@
 """Transactions on Postgres or SQLite."""
 
 import sqlite3
-import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
-from sqlalchemy import Connection, Engine, create_engine, event, exc, make_url
+from sqlalchemy import URL, Engine, exc, make_url
 from sqlalchemy.orm import Session
 
-from rfselect_store.errors import Unavailable
+from rfselect_store import postgres, sqlite
+from rfselect_store.errors import DiskFull, Unavailable
 from rfselect_store.settings import Settings
 
 Arguments = ParamSpec("Arguments")
@@ -18,6 +18,7 @@ Answer = TypeVar("Answer")
 
 _READ_ONLY = "25006"
 """What Postgres answers to a write during a failover, or when a managed disk is full."""
+_NO_ROOM = ("53100", "SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
 _ENGINE_OPTIONS: dict[str, Any] = {
     "pool_size": 10,
     "max_overflow": 0,
@@ -27,9 +28,13 @@ _ENGINE_OPTIONS: dict[str, Any] = {
 
 
 class Database:
-    def __init__(self, url: str, lease_seconds: float) -> None:
-        self.is_embedded = make_url(url).get_backend_name() == "sqlite"
-        self.engine = _sqlite(url) if self.is_embedded else _postgres(url, lease_seconds)
+    def __init__(self, url: URL | str, lease_seconds: float) -> None:
+        self.url = url
+        self.is_embedded = isinstance(url, URL) or url.startswith("sqlite")
+        if self.is_embedded:
+            self.engine = sqlite.open_engine(make_url(url), _ENGINE_OPTIONS)
+        else:
+            self.engine = postgres.open_engine(str(url), lease_seconds, _ENGINE_OPTIONS)
         self._writer = self.engine.execution_options(writes=True)
 
     def reading(self) -> AbstractContextManager[Session]:
@@ -56,11 +61,49 @@ class Database:
         with self.writing() as session:
             return change(session, *args, **kwargs)
 
-    def erase_deleted(self) -> None:
-        """Deleted rows linger in SQLite's write-ahead log until it is emptied."""
+    def delete(
+        self,
+        change: Callable[Concatenate[Session, Arguments], Answer],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Answer:
+        """Like `write`, to free room. On SQLite it works on a full disk, and leaves no trace."""
+        if not self.is_embedded:
+            return self.write(change, *args, **kwargs)
+        try:
+            answer = self.write(change, *args, **kwargs)
+        except DiskFull:
+            with self.spending_reserve():
+                self._shrink()
+                with _transaction(self._writer.execution_options(frugal=True)) as session:
+                    answer = change(session, *args, **kwargs)
+        self.shrink()
+        return answer
+
+    def shrink(self, fewest_pages: int = 0) -> None:
+        """Give SQLite's free pages back to the disk, if there are that many."""
+        try:
+            self._shrink(fewest_pages)
+        except DiskFull:
+            with self.spending_reserve():
+                self._shrink()
+
+    def _shrink(self, fewest_pages: int = 0) -> None:
         if self.is_embedded:
-            with self.engine.raw_connection() as connection:
-                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            with _outages(), closing(self.engine.raw_connection()) as pooled:
+                connection = cast(sqlite3.Connection, pooled.driver_connection)
+                if sqlite.free_pages(connection) >= fewest_pages:
+                    sqlite.shrink(connection)
+
+    @contextmanager
+    def spending_reserve(self) -> Iterator[None]:
+        """Let SQLite use the room that is kept for a full disk, and keep it again afterwards."""
+        reserve = sqlite.Reserve(self.engine)
+        reserve.release()
+        try:
+            yield
+        finally:
+            reserve.fill()
 
 
 def is_postgres(session: Session) -> bool:
@@ -77,56 +120,21 @@ _database = cache(Database)
 
 @contextmanager
 def _transaction(engine: Engine) -> Iterator[Session]:
+    with _outages(), Session(engine, expire_on_commit=False) as session, session.begin():
+        yield session
+
+
+@contextmanager
+def _outages() -> Iterator[None]:
+    """Tell the errors that will pass from faults of ours."""
     try:
-        with Session(engine, expire_on_commit=False) as session, session.begin():
-            yield session
+        yield
     except exc.TimeoutError as error:
         raise Unavailable("no connection is free") from error
-    except exc.DBAPIError as error:
-        is_away = error.connection_invalidated or isinstance(error, exc.OperationalError | exc.InterfaceError)
-        if is_away or getattr(error.orig, "sqlstate", None) == _READ_ONLY:
-            raise Unavailable(str(error.orig).partition("\n")[0]) from error
+    except (exc.DBAPIError, sqlite3.OperationalError) as error:
+        cause = getattr(error, "orig", error)
+        state = getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", None)
+        is_away = isinstance(error, exc.OperationalError | exc.InterfaceError | sqlite3.OperationalError)
+        if is_away or state == _READ_ONLY or getattr(error, "connection_invalidated", False):
+            raise (DiskFull if state in _NO_ROOM else Unavailable)(str(cause).partition("\n")[0]) from error
         raise
-
-
-def _postgres(url: str, lease_seconds: float) -> Engine:
-    engine = create_engine(
-        make_url(url).set(drivername="postgresql+psycopg"),
-        pool_pre_ping=True,
-        connect_args={
-            "connect_timeout": 3,
-            "client_encoding": "utf8",
-            "tcp_user_timeout": 10_000,
-            "keepalives_idle": 5,
-            "keepalives_interval": 2,
-        },
-        **_ENGINE_OPTIONS,
-    )
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        # A process that freezes inside a transaction must not keep its locks beyond its lease.
-        connection.execute(f"SET idle_in_transaction_session_timeout = {round(lease_seconds * 1000)}")
-        connection.commit()
-
-    return engine
-
-
-def _sqlite(url: str) -> Engine:
-    engine = create_engine(url, connect_args={"timeout": 30, "isolation_level": None}, **_ENGINE_OPTIONS)
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _: object) -> None:
-        connection.create_function("clock_microseconds", 0, lambda: time.time_ns() // 1000)
-        if connection.execute("PRAGMA page_count").fetchone() == (0,):
-            connection.execute("PRAGMA auto_vacuum=FULL")
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
-            connection.execute(f"PRAGMA {pragma}")
-
-    @event.listens_for(engine, "begin")
-    def begin(connection: Connection) -> None:
-        # A writer that began as a reader would fail at once, instead of waiting for the lock.
-        writes = connection.get_execution_options().get("writes")
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
-
-    return engine

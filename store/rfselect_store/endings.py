@@ -8,14 +8,16 @@ import sqlite3
 import time
 from collections.abc import Callable, Collection
 
-from sqlalchemy import Engine, func, select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from rfselect_store import postgres
 from rfselect_store.database import Database, is_postgres
 from rfselect_store.models import UNFINISHED, DatasetRecord, Job
 
 _CHANNEL = "rfselect_endings"
 _SQLITE_POLL_SECONDS = 0.01
+_POOLED_POLL_SECONDS = 0.1
 
 
 def still_pending(session: Session, ids: Collection[str]) -> set[str]:
@@ -35,25 +37,30 @@ def notify(session: Session) -> None:
 def listen(database: Database, on_hint: Callable[[], object]) -> None:
     """Never returns, and connects again after an outage."""
     while True:
-        (_watch_commits if database.is_embedded else _follow_notifications)(database.engine, on_hint)
+        (_watch_commits if database.is_embedded else _follow_notifications)(database, on_hint)
         on_hint()
         time.sleep(1)
 
 
-def _follow_notifications(engine: Engine, on_hint: Callable[[], object]) -> None:
+def _follow_notifications(database: Database, on_hint: Callable[[], object]) -> None:
     import psycopg
 
-    arguments, options = engine.dialect.create_connect_args(engine.url)
-    options = {"keepalives_idle": 5, **options, "autocommit": True}
-    with contextlib.suppress(psycopg.Error), psycopg.connect(*arguments, **options) as connection:
+    options = postgres.connection_options(str(database.url))
+    with contextlib.suppress(psycopg.Error), psycopg.connect(**options, autocommit=True) as connection:
+        # A pooler greets us with a process id of its own making, and would pass our notifications to others.
+        is_pooled = connection.execute("SELECT pg_backend_pid()").fetchone() != (connection.info.backend_pid,)
+        while is_pooled:
+            connection.close()
+            on_hint()
+            time.sleep(_POOLED_POLL_SECONDS)
         connection.execute(f"LISTEN {_CHANNEL}")
         for _ in connection.notifies():
             on_hint()
 
 
-def _watch_commits(engine: Engine, on_hint: Callable[[], object]) -> None:
+def _watch_commits(database: Database, on_hint: Callable[[], object]) -> None:
     """SQLite has no notifications, but asking whether anybody has committed takes microseconds."""
-    path, seen = str(engine.url.database), None
+    path, seen = str(database.engine.url.database), None
     with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(path)) as connection:
         while True:
             if (version := connection.execute("PRAGMA data_version").fetchall()) != seen:

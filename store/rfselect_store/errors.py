@@ -17,3 +17,7 @@ class TooMany(InputError):
 
 class Unavailable(Exception):
     """The database cannot be reached for now."""
+
+
+class DiskFull(Unavailable):
+    """The database has no room for a write."""

@@ -4,7 +4,8 @@ from dataclasses import asdict
 from datetime import datetime
 
 from pydantic import BaseModel, JsonValue
-from sqlalchemy import ColumnElement, delete, func, select
+from pydantic_core import to_json
+from sqlalchemy import ColumnElement, Text, cast, delete, func, select
 from sqlalchemy.orm import Session, with_expression
 
 from rfselect.errors import Notice
@@ -12,6 +13,7 @@ from rfselect.parts import Estimate
 from rfselect_store import callbacks, datasets, endings, projects, stages
 from rfselect_store.clock import now
 from rfselect_store.errors import Conflict, NotFound, TooMany
+from rfselect_store.locks import locking
 from rfselect_store.models import (
     OPEN,
     UNFINISHED,
@@ -19,6 +21,7 @@ from rfselect_store.models import (
     DatasetRecord,
     Job,
     JobStatus,
+    Json,
     Part,
     new_id,
 )
@@ -27,6 +30,11 @@ from rfselect_store.settings import Settings
 
 _LONGEST_HEAD_START = 86_400.0
 """A job gives way to its user's quicker ones for at most this many seconds."""
+
+_SPEC_BYTES_PER_PAGE = 16 << 20
+
+WithSpec = tuple[Job, str]
+"""A job, and its spec as JSON text. That may be megabytes, and so is never parsed to be shown."""
 
 _RUNNING_PROGRESS = (
     select(func.coalesce(func.sum(Part.share * Part.fraction_done), 0.0))
@@ -46,7 +54,9 @@ class CheckedJob(BaseModel, use_attribute_docstrings=True):
     spec: dict[str, JsonValue]
     """With every default filled in. Submitting it again gives the same result."""
     warnings: list[Notice]
+    """What to know before relying on the result."""
     estimate: Estimate
+    """About what it costs."""
 
 
 def not_found(job_id: str) -> NotFound:
@@ -61,24 +71,55 @@ def get(session: Session, project: str, job_id: str) -> Job:
     return job
 
 
+def _specs(session: Session, jobs: list[Job]) -> list[WithSpec]:
+    found = session.execute(select(Job.id, cast(Job.spec, Text)).where(Job.id.in_([job.id for job in jobs])))
+    specs = {row[0]: row[1] for row in found}
+    return [(job, specs[job.id]) for job in jobs if job.id in specs]
+
+
+def get_with_spec(session: Session, project: str, job_id: str) -> WithSpec:
+    found = session.execute(_WITH_PROGRESS.add_columns(cast(Job.spec, Text)).where(Job.id == job_id)).first()
+    if found is None or found[0].project != project:
+        raise not_found(job_id)
+    return found[0], found[1]
+
+
 def locked(session: Session, job_id: str) -> Job | None:
     """Every change to a job's stages and every ending happens under this lock."""
-    return session.scalar(select(Job).filter_by(id=job_id).with_for_update())
+    return session.scalar(locking(select(Job).filter_by(id=job_id)))
 
 
 def listing(
     session: Session, project: str, equal: dict[str, str], finished_after: datetime | None, window: Window
-) -> tuple[list[Job], Position | None]:
+) -> tuple[list[WithSpec], Position | None]:
+    """A page ends early where its specs are huge."""
     query = _WITH_PROGRESS.filter_by(project=project, **equal)
-    if finished_after is None:
-        return page(session, query, Job.created_at, window)
-    query = query.where(Job.finished_at > finished_after)
-    return page(session, query, Job.finished_at, window, newest_first=False)
+    if finished_after is not None:
+        query = query.where(Job.finished_at > finished_after)
+    moment = Job.created_at if finished_after is None else Job.finished_at
+    jobs, last = page(session, query, moment, window, newest_first=finished_after is None)
+    shown: list[WithSpec] = []
+    start = batch_bytes = 0
+    for end, job in enumerate(jobs[:-1], 1):
+        batch_bytes += job.stored_bytes  # no less than its spec's
+        if batch_bytes > _SPEC_BYTES_PER_PAGE:
+            shown += _specs(session, jobs[start:end])
+            start, batch_bytes = end, 0
+            if sum(len(spec) for _, spec in shown) > _SPEC_BYTES_PER_PAGE:
+                return shown, (getattr(job, moment.key), job.id)
+    return shown + _specs(session, jobs[start:]), last
 
 
-def replay(session: Session, origin: projects.Origin) -> Job | None:
+def _locked_dataset(session: Session, project: str, dataset_id: str) -> DatasetRecord:
+    record = session.scalar(locking(select(DatasetRecord).filter_by(id=dataset_id, project=project)))
+    if record is None:
+        raise datasets.not_found(dataset_id)
+    return record
+
+
+def replay(session: Session, origin: projects.Origin) -> WithSpec | None:
     earlier = projects.replay(session, Job, origin)
-    return get(session, origin.project, earlier.id) if earlier else None
+    return get_with_spec(session, origin.project, earlier.id) if earlier else None
 
 
 def submit(
@@ -87,16 +128,17 @@ def submit(
     key_id: str,
     dataset_id: str | None,
     callback_url: str | None,
+    request: Json,
     checked: CheckedJob,
     settings: Settings,
-) -> tuple[Job, bool]:
-    """A new job and True, or the job that this request replays and False."""
+) -> tuple[Job, str, bool]:
+    """The job, its spec as JSON, and whether it is new rather than the one that this request replays."""
     if dataset_id is not None:
-        datasets.get(session, origin.project, dataset_id, lock=True)
+        _locked_dataset(session, origin.project, dataset_id)
     projects.lock(session, origin.project)
     if earlier := replay(session, origin):
-        return earlier, False
-    stored_bytes = len(checked.model_dump_json())
+        return *earlier, False
+    stored_bytes = len(checked.model_dump_json()) + len(to_json(request))
     projects.require_room(session, origin.project, settings.max_project_bytes, stored_bytes)
     unfinished = select(func.count()).where(Job.project == origin.project, Job.status.in_(UNFINISHED))
     if session.scalars(unfinished).one() >= settings.max_queued_jobs:
@@ -112,6 +154,7 @@ def submit(
             key_id=key_id,
             dataset_id=dataset_id,
             kind=checked.spec["kind"],
+            request=request,
             status="queued",
             stored_bytes=stored_bytes,
             created_at=now(),
@@ -122,9 +165,9 @@ def submit(
             **asdict(origin),
         )
     )
-    job = get(session, origin.project, job_id)
+    job, spec = get_with_spec(session, origin.project, job_id)
     stages.add_part(session, job, OPEN)
-    return job, True
+    return job, spec, True
 
 
 def end(session: Session, job: Job, status: JobStatus, error: Notice | None = None) -> None:
@@ -156,7 +199,8 @@ def cancel(session: Session, project: str, job_id: str) -> Job:
 
 def _remove_all(session: Session, which: ColumnElement[bool]) -> int:
     """Delete locked jobs and return their stored bytes. Only the news of their cancellation outlives them."""
-    session.execute(delete(Callback).where(Callback.job_id.in_(select(Job.id).where(which))))
+    for table in (Part, Callback):
+        session.execute(delete(table).where(table.job_id.in_(select(Job.id).where(which))))
     awaited = select(Job).where(which, Job.status.in_(UNFINISHED), Job.callback_url.is_not(None))
     callbacks.add(session, session.scalars(awaited).all(), "cancelled", session.scalars(select(now())).one())
     endings.notify(session)
@@ -170,8 +214,8 @@ def remove(session: Session, project: str, job_id: str) -> None:
 
 
 def remove_dataset(session: Session, project: str, dataset_id: str, cascade: bool) -> None:
-    record = datasets.get(session, project, dataset_id, lock=True)
-    users = session.scalars(select(Job.id).filter_by(dataset_id=dataset_id).with_for_update()).all()
+    record = _locked_dataset(session, project, dataset_id)
+    users = session.scalars(locking(select(Job.id).filter_by(dataset_id=dataset_id))).all()
     if users and not cascade:
         raise Conflict(
             f"{len(users):,} job(s) refer to this dataset. Delete them first, or add ?cascade=true.",

@@ -14,6 +14,7 @@ from sqlalchemy.orm import Session
 from rfselect_store.clock import now
 from rfselect_store.database import is_postgres
 from rfselect_store.errors import Conflict, NotFound
+from rfselect_store.locks import locking
 from rfselect_store.models import Base, Key, Project, User, new_id
 from rfselect_store.paging import Position, Window, page
 
@@ -104,7 +105,7 @@ def listing(session: Session, window: Window) -> tuple[list[Key], Position | Non
 
 def revoke(session: Session, key_id: str) -> None:
     administrators = select(Key.id).filter_by(admin=True, revoked_at=None).order_by(Key.id)
-    if session.scalars(administrators.with_for_update(key_share=True)).all() == [key_id]:
+    if session.scalars(locking(administrators)).all() == [key_id]:
         raise Conflict("This is the only administrator's key. Create another first.", "last_administrator")
     key = session.get(Key, key_id)
     if key is None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, and_, exists, func, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, undefer
 
 from rfselect import __version__
 from rfselect.errors import Notice
@@ -12,6 +12,7 @@ from rfselect_store import jobs, projects, stages
 from rfselect_store.clock import now
 from rfselect_store.compression import compress_arrays
 from rfselect_store.database import is_postgres
+from rfselect_store.locks import locking
 from rfselect_store.models import ADVANCE, Job, Part, ResultRecord, StageRecord, User
 
 _CLAIMABLE = and_(Part.status == "waiting", Part.version == __version__)
@@ -70,7 +71,7 @@ def claim(session: Session, holder: Holder) -> Claim | None:
     in_turn = select(User.name).where(first_due.is_not(None)).order_by(slots_held, User.last_turn_at)
     for user in session.scalars(in_turn).all():
         queued = select(Part).where(_CLAIMABLE, Part.user == user).order_by(Part.due_at, Part.position)
-        if part := session.scalar(queued.limit(1).with_for_update(skip_locked=True)):
+        if part := session.scalar(locking(queued.limit(1), skip_locked=True)):
             if not _fits(session, part, holder):
                 return None  # taking a smaller part instead could starve this one
             session.execute(update(User).filter_by(name=user).values(last_turn_at=now()))
@@ -98,6 +99,7 @@ def inputs(session: Session, claim: Claim) -> tuple[Job, StageRecord | None]:
     """The part's job, and its stage if it has one yet."""
     row = session.execute(
         select(Job, StageRecord)
+        .options(undefer(Job.spec), undefer(Job.request))
         .join(Part, Part.job_id == Job.id)
         .outerjoin(StageRecord, StageRecord.job_id == Job.id)
         .where(claim.fence)
@@ -126,7 +128,7 @@ def output(session: Session, part_id: str) -> bytes:
 def held(session: Session, claim: Claim) -> tuple[Job, Part]:
     """The job and the part, both locked, if the claim still stands."""
     job = jobs.locked(session, claim.job_id)
-    part = session.scalar(select(Part).where(claim.fence).with_for_update())
+    part = session.scalar(locking(select(Part).where(claim.fence)))
     if job is None or part is None:
         raise LeaseLost
     return job, part

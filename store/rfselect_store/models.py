@@ -1,4 +1,4 @@
-"""The tables. To rule out deadlocks, rows are locked in the order dataset, job, part, project."""
+"""The tables. `locks` has the order in which their rows are locked."""
 
 import secrets
 from datetime import datetime
@@ -135,7 +135,9 @@ class Job(Owned):
     key_id: Mapped[str] = mapped_column(ForeignKey("keys.id"))
     dataset_id: Mapped[str | None] = mapped_column(ForeignKey("datasets.id"))
     kind: Mapped[str]
-    spec: Mapped[Json]
+    spec: Mapped[Json] = mapped_column(deferred=True)
+    request: Mapped[Json | None] = mapped_column(deferred=True)
+    """The spec as it was submitted."""
     warnings: Mapped[list[Json]]
     estimate: Mapped[Json]
     status: Mapped[JobStatus]

@@ -7,6 +7,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from rfselect.errors import InputError, LimitError
+from rfselect_store.locks import locking
 from rfselect_store.models import Json, Owned, Project
 
 Thing = TypeVar("Thing", bound=Owned)
@@ -41,7 +42,7 @@ def replay(session: Session, table: type[Thing], origin: Origin) -> Thing | None
 
 
 def lock(session: Session, project: str) -> None:
-    session.execute(select(Project.name).filter_by(name=project).with_for_update(key_share=True))
+    session.execute(locking(select(Project.name).filter_by(name=project)))
 
 
 def charge(session: Session, project: str, added_bytes: int) -> int:

@@ -10,6 +10,7 @@ from rfselect.errors import Notice
 from rfselect_store import jobs, stages
 from rfselect_store.clock import now
 from rfselect_store.leases import Claim, LeaseLost, held
+from rfselect_store.locks import locking
 from rfselect_store.models import OPEN, UNFINISHED, Part, WorkerRecord
 
 
@@ -25,15 +26,11 @@ def check_in(session: Session, worker_id: str, slots: int, lease_seconds: float)
     session.merge(
         WorkerRecord(id=worker_id, version=__version__, slots=slots, alive_until=now(lease_seconds))
     )
-    silent = select(WorkerRecord.id).where(WorkerRecord.alive_until < now()).with_for_update(skip_locked=True)
+    silent = locking(select(WorkerRecord.id).where(WorkerRecord.alive_until < now()), skip_locked=True)
     session.execute(delete(WorkerRecord).where(WorkerRecord.id.in_(silent)))
 
 
 def check_out(session: Session, worker_id: str) -> None:
-    """Hand back a stopped worker's parts, without counting that against them."""
-    for lease in current_leases(session):
-        if lease.worker_id == worker_id:
-            hand_back(session, lease.claim)
     session.execute(delete(WorkerRecord).filter_by(id=worker_id))
 
 

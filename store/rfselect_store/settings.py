@@ -1,12 +1,14 @@
 """Every setting of the service. Each is read from the environment as `RFSELECT_` and its name in capitals."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
 import platformdirs
 import psutil
-from pydantic import Field, PositiveInt, SecretStr, field_validator
+from pydantic import Field, FilePath, PositiveInt, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from sqlalchemy import URL
 
 from rfselect.data.options import Limits
 from rfselect.threads import available_threads
@@ -18,6 +20,8 @@ class Settings(BaseSettings, Limits):
     data_dir: Path = platformdirs.user_data_path("rfselect")
     database_url: str | None = Field(None, repr=False)
     broker_url: str | None = Field(None, repr=False)
+    broker_ca_file: FilePath | None = None
+    root_path: str = ""
     admin_key: SecretStr | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
@@ -27,6 +31,7 @@ class Settings(BaseSettings, Limits):
     max_attempts: PositiveInt = 4
     dataset_cache_bytes: int = 512 << 20
     upload_wait_seconds: float = Field(20, ge=0)
+    client_timeout_seconds: PositiveInt = 75
     callback_hosts: Annotated[list[str], NoDecode] = Field(default_factory=list)
 
     max_queued_jobs: PositiveInt = 10_000
@@ -60,6 +65,14 @@ class Settings(BaseSettings, Limits):
             raise ValueError("RFSELECT_BROKER_URL must start with redis:// or rediss://")
         return url
 
+    @field_validator("root_path")
+    @classmethod
+    def _plain_path(cls, path: str) -> str:
+        path = f"/{path.strip('/')}".rstrip("/")
+        if not re.fullmatch(r"(/[\w.~-]+)*", path, re.ASCII):
+            raise ValueError("RFSELECT_ROOT_PATH must be a path of letters and digits, such as /rfselect")
+        return path
+
     @field_validator("callback_hosts", mode="before")
     @classmethod
     def _split(cls, hosts: object) -> object:
@@ -76,8 +89,8 @@ class Settings(BaseSettings, Limits):
         return folder.expanduser().absolute()
 
     @property
-    def effective_database_url(self) -> str:
-        return self.database_url or f"sqlite:///{self.folder() / 'rfselect.sqlite'}"
+    def effective_database_url(self) -> URL | str:
+        return self.database_url or URL.create("sqlite", database=str(self.folder() / "rfselect.sqlite"))
 
     def folder(self, name: str = "") -> Path:
         """A folder in the data folder, or that itself. Both are made if need be, for their owner alone."""

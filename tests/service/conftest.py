@@ -1,7 +1,11 @@
 import pytest
 
+from rfselect.errors import InputError
+from rfselect_store import schema
+from rfselect_store.settings import Settings
 from tests.service.receiver import Receiver
 from tests.service.servers import Deployment, serve
+from tests.service.store import Store
 
 
 @pytest.fixture(scope="session")
@@ -42,3 +46,16 @@ def client(service):
     yield client
     for job in client.items("/v1/jobs"):
         client.post(f"/v1/jobs/{job['id']}/cancel")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def store(request, tmp_path):
+    url = (
+        request.getfixturevalue("deployment").postgres.new_database() if request.param == "postgres" else None
+    )
+    store = Store(Settings(data_dir=tmp_path, database_url=url, broker_url=None))
+    with pytest.raises(InputError, match="rfselect migrate"):
+        schema.prepare(store.database, migrate=False)
+    schema.prepare(store.database, migrate=True)
+    yield store
+    store.database.engine.dispose()

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import signal
 import threading
 import time
@@ -97,15 +98,23 @@ FAULTS = [
     kill_a_slot,
     kill_the_api,
 ]
+FAULTS_THAT_CALLERS_MEET = (crash_postgres, kill_the_api)
 
 
 class Lims:
-    """Submits as a careful program does: again and again, under one idempotency key."""
+    """Submits as a careful program does: again under one idempotency key, but only in an outage."""
 
     def __init__(self, client, callback_url, seeds):
         self.client, self.callback_url, self.seeds = client, callback_url, seeds
         self.dataset_id, self.specs = client.upload(table()), {}
         self._count, self._lock = 0, threading.Lock()
+        self._outage_ends, self.retries = -math.inf, 0
+
+    @contextlib.contextmanager
+    def outage(self):
+        self._outage_ends = math.inf
+        yield
+        self._outage_ends = time.monotonic()
 
     def submit(self):
         with self._lock:
@@ -114,10 +123,17 @@ class Lims:
         body = {"dataset_id": self.dataset_id, "callback_url": self.callback_url, **spec}
 
         def accepted():
-            with contextlib.suppress(httpx.TransportError):
+            sent_at = time.monotonic()
+            try:
                 response = self.client.post("/v1/jobs", json=body, headers={"Idempotency-Key": str(number)})
-                assert response.status_code in (202, 503), response.text
-                return response.json().get("id")
+                if response.status_code == 202:
+                    return response.json()["id"]
+                failure = response.text
+                assert response.status_code == 503, failure
+            except httpx.TransportError as error:
+                failure = repr(error)
+            assert sent_at <= self._outage_ends, failure
+            self.retries += 1
             return None
 
         self.specs[eventually(accepted, pause=0.3)] = spec
@@ -145,7 +161,8 @@ def fault_run(folder, jobs, workers, rounds, seeds):
         for fault in faults:
             submitting = background.submit(lims.submit_slowly, -(-jobs // len(faults)))
             time.sleep(0.15)
-            fault(deployment, lims.submit)
+            with lims.outage() if fault in FAULTS_THAT_CALLERS_MEET else contextlib.nullcontext():
+                fault(deployment, lims.submit)
             submitting.result()
 
         expected = {
@@ -167,10 +184,12 @@ def fault_run(folder, jobs, workers, rounds, seeds):
             )
             assert message["type"] == "job.succeeded"
 
+        assert deployment.postgres.deadlocks() == 0
         logs = "".join(worker.log.read_text() for worker in deployment.workers)
         return {
             "jobs": len(lims.specs),
             "faults": len(faults),
+            "calls repeated in outages": lims.retries,
             "parts taken back": logs.count("Taking back a part"),
             "late results refused": logs.count("Dropped a part"),
             "callbacks received": len(receiver.deliveries),

@@ -147,11 +147,14 @@ class Postgres(Server):
         self.wait_until(lambda: psycopg.connect(self.url()).close() is None)
         return self
 
-    def new_database(self):
+    def new_database(self, options=""):
         name = f"test_{uuid.uuid4().hex}"
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
         return self.url(name)
+
+    def deadlocks(self):
+        return self.log.read_text(errors="replace").count("deadlock detected")
 
     def __exit__(self, *_):
         if self.family():

@@ -14,7 +14,7 @@ from alembic.migration import MigrationContext
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
-from sqlalchemy import delete, func, select, text, update
+from sqlalchemy import delete, text
 
 from rfselect.data.dataset import Column, Dataset
 from rfselect.data.description import describe_columns
@@ -23,56 +23,12 @@ from rfselect.parts import Stage
 from rfselect_store import datasets, endings, jobs, keys, leases, matrices, overview, recovery, schema
 from rfselect_store.clock import now
 from rfselect_store.compression import compress_arrays
-from rfselect_store.database import connect
-from rfselect_store.leases import Holder, LeaseLost
+from rfselect_store.leases import LeaseLost
 from rfselect_store.models import ADVANCE, OPEN, Base, Chunk, DatasetRecord, Part
-from rfselect_store.projects import Origin
-from rfselect_store.settings import Settings
 from rfselect_worker.runner import Slot
 from rfselect_worker.sweeper import Sweeper
 from tests.service.servers import eventually
-
-HOLDER = Holder("worker", 1, lease_seconds=600, memory_bytes=100)
-
-
-class Store:
-    def __init__(self, settings):
-        self.settings, self.database = settings, connect(settings)
-        self.read, self.write = self.database.read, self.database.write
-
-    def origin(self, user):
-        key = self.write(keys.create, keys.KeyRequest(user=user, project="lab"))
-        return Origin("lab", user, None, None, None, ""), key.id
-
-    def submit(self, user="ada", seconds=1, memory_bytes=1):
-        estimate = {"seconds": seconds, "memory_bytes": memory_bytes}
-        checked = jobs.CheckedJob(spec={"kind": "study"}, warnings=[], estimate=estimate)
-        return self.write(jobs.submit, *self.origin(user), None, None, checked, self.settings)[0].id
-
-    def claim(self):
-        return self.write(leases.claim, HOLDER)
-
-    def job(self, job_id):
-        return self.read(jobs.get, "lab", job_id)
-
-    def count(self, table):
-        return self.read(lambda session: session.scalar(select(func.count()).select_from(table)))
-
-    def change(self, table, **values):
-        self.write(lambda session: session.execute(update(table).values(values)))
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-def store(request, tmp_path):
-    url = (
-        request.getfixturevalue("deployment").postgres.new_database() if request.param == "postgres" else None
-    )
-    store = Store(Settings(data_dir=tmp_path, database_url=url, broker_url=None))
-    with pytest.raises(InputError, match="rfselect migrate"):
-        schema.prepare(store.database, migrate=False)
-    schema.prepare(store.database, migrate=True)
-    yield store
-    store.database.engine.dispose()
+from tests.service.store import HOLDER
 
 
 def test_migrations_equal_the_models(store):

@@ -6,6 +6,7 @@ import select
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 
@@ -22,7 +23,7 @@ def is_alive(process_id: int) -> bool:
 
 
 class Pool:
-    def __init__(self, settings: Settings, worker_id: str) -> None:
+    def __init__(self, settings: Settings, worker_id: str, scratch: Path) -> None:
         self._started_at = time.monotonic()
         self._embedded = settings.broker_url is None
         self._slots: list[psutil.Process] = []
@@ -30,7 +31,7 @@ class Pool:
             [sys.executable, "-P", "-m", "rfselect_worker.tasks", worker_id],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={"C_FORCE_ROOT": "1", **os.environ},
+            env={"C_FORCE_ROOT": "1", **os.environ, "TMPDIR": str(scratch)},
         )
 
     def is_ready(self) -> bool:

@@ -113,6 +113,7 @@ class Slot:
             step = plan.advance(state, self._outputs(claim, output), control.span(1, 1))
 
         if isinstance(step, Result):
+            step.run.request = job.request
             self._write(leases.succeed, claim, *results.stored_form(step))
             log.info("Job ended", extra={"job_id": job.id, "status": "succeeded"})
             return None

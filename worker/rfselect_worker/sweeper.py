@@ -3,7 +3,7 @@
 import logging
 from time import time
 
-from rfselect_store import datasets, leases, recovery
+from rfselect_store import datasets, leases, recovery, sqlite
 from rfselect_store.broker import Doorbell
 from rfselect_store.database import connect
 from rfselect_store.settings import Settings
@@ -51,9 +51,10 @@ class Sweeper:
                 self._adopt_stranded_jobs()
         if trusts_expiry:
             for dataset_id in self._database.read(datasets.abandoned):
-                self._database.write(datasets.fail, dataset_id, datasets.INTERRUPTED)
+                self._database.delete(datasets.fail, dataset_id, datasets.INTERRUPTED)
         if ready and busy_slots < self._settings.slots and self._database.read(leases.work_is_waiting):
             self._doorbell.ring()
+        self._database.shrink(sqlite.PAGES_PER_STEP)
 
     def _adopt_stranded_jobs(self) -> None:
         for job_id in self._database.read(recovery.stranded_jobs):

@@ -1,0 +1,11 @@
+"""Jobs keep their spec as it was submitted. Earlier ones have none."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    op.add_column("jobs", sa.Column("request", sa.JSON(none_as_null=True)))
