@@ -46,13 +46,12 @@ def run_and_show(
     """`out` is made first, so that a bad path costs no computation."""
     if out is not None:
         out.mkdir(parents=True, exist_ok=True)
-    warnings = reading.description.warnings if reading else []
-    _warn(warnings)
+    _warn(reading.description.warnings if reading else [])
     with _progress_bar() as progress:
         result = job(progress)
     result.run.request = request.as_given
     result.warnings.extend(request.notices(reading.dataset if reading else None))
-    show_result(result, out, as_json, warnings)
+    show_result(result, out, as_json)
 
 
 @contextmanager
@@ -71,8 +70,8 @@ def _progress_bar() -> Iterator["Progress | None"]:
         yield lambda fraction: bar.update(task, completed=fraction)
 
 
-def show_result(result: "Result", out: Path | None, as_json: bool, warnings: Sequence["Notice"] = ()) -> None:
-    """Printing and writing are both tried. `warnings`, from reading the data, go into the report."""
+def show_result(result: "Result", out: Path | None, as_json: bool) -> None:
+    """Printing and writing are both tried."""
     document = result.document.model_dump_json(indent=2)
     try:
         if as_json:
@@ -83,7 +82,7 @@ def show_result(result: "Result", out: Path | None, as_json: bool, warnings: Seq
     finally:
         if out is not None:
             gc.freeze()  # Or drawing would make the collector go through numba's objects again and again.
-            _write_files(result, document, out, warnings)
+            _write_files(result, document, out)
     if out is not None and not as_json:
         echo(f"\nThe report is {out / 'report.html'}, beside the result and its tables.")
 
@@ -120,7 +119,7 @@ def _print_summary(result: "Result") -> None:
     echo("\n".join(line.rstrip() for line in captured.get().rstrip().split("\n")))
 
 
-def _write_files(result: "Result", document: str, out: Path, warnings: Sequence["Notice"]) -> None:
+def _write_files(result: "Result", document: str, out: Path) -> None:
     from rfselect.report.export import write_csv
     from rfselect.report.html import render
     from rfselect.report.kinds import report_of
@@ -132,4 +131,4 @@ def _write_files(result: "Result", document: str, out: Path, warnings: Sequence[
     for name, table in report.csv_tables().items():
         with (out / f"{name}.csv").open("w", encoding="utf-8", newline="") as stream:
             write_csv(table, stream)
-    (out / "report.html").write_bytes(render(result, warnings=warnings).encode())
+    (out / "report.html").write_bytes(render(result).encode())

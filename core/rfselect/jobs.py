@@ -25,6 +25,8 @@ class JobKind:
     report: Callable[[Result[Any], Any], Report[Any, Any]]
     """From a result and its filled spec."""
     needs_dataset: bool = True
+    command: str | None = None
+    """The name of the command and of the Python function that run it, if it has them."""
 
 
 def plan_job(dataset: Dataset | None, spec: JobSpec) -> Plan:

@@ -135,6 +135,11 @@ class Result(Generic[Document_co]):
         return self.document.warnings
 
     @property
+    def all_warnings(self) -> list[Notice]:
+        """Those from reading the data, then the job's own."""
+        return [*(self.run.reading.warnings if self.run.reading else []), *self.warnings]
+
+    @property
     def summary(self) -> Mapping[str, Any]:
         """`document.summary` is the same, with its type."""
         return self.document.summary

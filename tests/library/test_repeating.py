@@ -104,6 +104,7 @@ def test_a_result_with_no_request_or_reading_repeats_and_says_what_it_cannot_kno
     [
         ("stability", ["--outcome", "class", "--resamples", 2]),
         ("tune", ["--outcome", "class", "--replicates", 2, "--grid", "mtry=2"]),
+        ("study", ["--method", "vita", "--replicates", 2]),
     ],
 )
 def test_every_kind_of_job_repeats(name, options):

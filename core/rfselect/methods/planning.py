@@ -61,4 +61,5 @@ JOB_KIND = JobKind(
     plan=plan_selection,
     document=SelectionDocument,
     report=selection_report,
+    command="select",
 )

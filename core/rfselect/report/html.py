@@ -1,21 +1,18 @@
 """The report as one HTML file that needs nothing else, and its short form for notebooks."""
 
-import json
 from base64 import b64encode
 from collections.abc import Sequence
-from typing import Any
 
 import jinja2
 
 from rfselect import registry
 from rfselect.errors import Notice
 from rfselect.report import kinds, policy
-from rfselect.report.text import references
+from rfselect.report.text import reading, references, repeating
 from rfselect.result import Result
-from rfselect.wording import duration, joined, printable, quoted, shortened
+from rfselect.wording import duration, joined, quoted, shortened
 
 _NOTEBOOK_ROWS = 10
-_MOST_SPEC_CHARACTERS = 100_000
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
@@ -27,8 +24,15 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.filters["shortened"] = shortened
 
 
-def render(result: Result, labels: dict[str, str] | None = None, warnings: Sequence[Notice] = ()) -> str:
-    """`labels` say which job and data this is. `warnings` are those from reading the data."""
+def render(
+    result: Result,
+    labels: dict[str, str] | None = None,
+    warnings: Sequence[Notice] = (),
+    *,
+    dataset_id: str | None = None,
+    in_python: bool = False,
+) -> str:
+    """`labels` say which job and data this is. The keywords say where it ran, and so how to repeat it."""
     from rfselect.report.plots import images
     from rfselect.report.plots.figures import drawn
 
@@ -44,13 +48,14 @@ def render(result: Result, labels: dict[str, str] | None = None, warnings: Seque
         run=result.run,
         labels=labels or {},
         overview=report.overview(),
-        warnings=[*warnings, *result.warnings],
+        warnings=list(dict.fromkeys([*warnings, *result.all_warnings])),
         figures=figures,
-        recommended=recommended and _spec_text(recommended),
+        recommended=recommended and repeating.printed(recommended, result.run, dataset_id),
         paragraph=paragraph,
         references=references.cited_in(paragraph),
         record=_record(result),
-        spec=_spec_text(result.run.spec),
+        spec=repeating.printed(result.run.spec, result.run, dataset_id),
+        in_python=in_python,
     )
 
 
@@ -59,21 +64,14 @@ def notebook(result: Result) -> str:
     return _TEMPLATES.get_template("notebook.html").render(
         overview=overview,
         whole="variables" if result.table else "scores",
-        warnings=result.warnings,
+        warnings=result.all_warnings,
         tables=[table.brief(_NOTEBOOK_ROWS) for table in overview.tables[:1]],
     )
 
 
-def _spec_text(spec: dict[str, Any]) -> str | None:
-    """A field a line. None where lists of names make it too long for a report."""
-    lines = [f'  "{name}": {json.dumps(value, ensure_ascii=False)}' for name, value in spec.items()]
-    text = "{\n" + ",\n".join(map(printable, lines)) + "\n}"
-    return text if len(text) <= _MOST_SPEC_CHARACTERS else None
-
-
 def _record(result: Result) -> dict[str, str]:
     run = result.run
-    record = {"Data (SHA-256)": run.sha256} if run.sha256 else {}
+    record = reading.record(run.reading) | ({"Data (SHA-256)": run.sha256} if run.sha256 else {})
     for what, usage in (("Samples", run.samples), ("Variables", run.variables)):
         for group in usage.left_out if usage else []:
             names = [*map(quoted, group.names[:20]), *group.names[20:]]

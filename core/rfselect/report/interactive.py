@@ -37,18 +37,18 @@ class InteractiveResult(Result):
         """Write the report as one self-contained HTML file. With no path, return its text."""
         from rfselect.report.html import render
 
+        text = render(self, in_python=True)
         if path is None:
-            return render(self)
-        Path(path).write_bytes(render(self).encode())
+            return text
+        Path(path).write_bytes(text.encode())
         return None
 
     def __repr__(self) -> str:
         from rfselect.report.kinds import overview
 
         names = f" Selected: {listing(self.selected)}." if self.selected else ""
-        warnings = (
-            f" Warnings: {listing([notice.code for notice in self.warnings])}." if self.warnings else ""
-        )
+        codes = [notice.code for notice in self.all_warnings]
+        warnings = f" Warnings: {listing(codes)}." if codes else ""
         return f"<Result: {overview(self).headline}{names}{warnings}>"
 
     def _repr_html_(self) -> str:

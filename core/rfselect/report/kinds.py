@@ -4,6 +4,7 @@ from typing import Any
 
 from rfselect import registry
 from rfselect.report.content import Overview, Report
+from rfselect.report.text import reading
 from rfselect.result import Result
 
 
@@ -20,4 +21,4 @@ def methods_paragraph(result: Result) -> str:
     run = result.run
     seed = f" with seed {run.spec['seed']}" if "seed" in run.spec else ""
     software = f"The analysis used rfselect {run.versions['rfselect']}{seed}."
-    return " ".join([*report_of(result).sentences(), software])
+    return " ".join([*reading.sentences(run.reading), *report_of(result).sentences(), software])

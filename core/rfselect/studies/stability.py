@@ -181,5 +181,10 @@ class StabilityPlan(Trials[Flags]):
 
 
 JOB_KIND = JobKind(
-    title="Stability", spec=Stability, plan=StabilityPlan, document=StabilityDocument, report=StabilityReport
+    title="Stability",
+    spec=Stability,
+    plan=StabilityPlan,
+    document=StabilityDocument,
+    report=StabilityReport,
+    command="stability",
 )

@@ -148,5 +148,11 @@ class StudyPlan(Trials[Simulation]):
 
 
 JOB_KIND = JobKind(
-    title="Study", spec=Study, plan=StudyPlan, document=StudyDocument, report=StudyReport, needs_dataset=False
+    title="Study",
+    spec=Study,
+    plan=StudyPlan,
+    document=StudyDocument,
+    report=StudyReport,
+    needs_dataset=False,
+    command="study",
 )

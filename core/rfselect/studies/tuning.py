@@ -184,4 +184,6 @@ def _promised_fdr(analysis: Analysis) -> float:
     return getattr(method, "alpha", _USUAL_FDR) if is_rate else _USUAL_FDR
 
 
-JOB_KIND = JobKind(title="Tuning", spec=Tuning, plan=TuningPlan, document=TuningDocument, report=TuningReport)
+JOB_KIND = JobKind(
+    title="Tuning", spec=Tuning, plan=TuningPlan, document=TuningDocument, report=TuningReport, command="tune"
+)
