@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, f
 from pydantic_core import from_json
 from starlette.types import Message
 
-from rfselect.errors import InputError, LimitError
+from rfselect.errors import InputError, LimitError, each_field_once
 from rfselect_api.context import Caller, Service
 from rfselect_api.problems import Refusal, invalid_request
 from rfselect_store.models import Json, Key
@@ -103,7 +103,8 @@ def limited(request: Request, settings: Settings, limit: str, extra_bytes: int =
 
 def parse_json(text: str | bytes, what: str) -> Any:
     try:
-        return from_json(text, allow_inf_nan=False)
+        from_json(text, allow_inf_nan=False)  # Unlike json, it refuses deep nesting and broken characters.
+        return json.loads(text, object_pairs_hook=each_field_once)
     except ValueError as error:
         raise Refusal(400, "invalid_json", f"{what} is not valid JSON: {error}.") from None
 

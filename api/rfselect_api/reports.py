@@ -5,7 +5,8 @@ from typing import Literal
 from fastapi import Response
 from pydantic import BaseModel
 
-from rfselect.errors import InputError, Notice
+from rfselect.data.record import ReadingRecord
+from rfselect.errors import InputError
 from rfselect.report.policy import POLICY
 from rfselect.result import Result
 from rfselect_api.context import Caller, Service, keyed_router
@@ -45,9 +46,9 @@ async def get_report(job_id: str, stored: StoredResult, service: Service, caller
     job = await service.read(jobs.get, caller.project, job_id)
     data = await service.read(datasets.get, caller.project, job.dataset_id) if job.dataset_id else None
     labels = {"Data": data.name if data else None, "Reference": job.reference, "Job": job_id}
-    warnings = [Notice(**each) for each in data.description["warnings"]] if data and data.description else []
+    reading = ReadingRecord.model_validate(data.description) if data else None
     known = {name: text for name, text in labels.items() if text}
-    report = await stored.in_helper(DRAWING, _report, known, warnings)
+    report = await stored.in_helper(DRAWING, _report, known, job.dataset_id, reading)
     return Response(report, headers=_GUARDED, media_type="text/html")
 
 
@@ -64,10 +65,14 @@ async def get_plot(name: str, format: Literal["svg", "png"], stored: StoredResul
     return Response(image, headers=_GUARDED, media_type=_IMAGE_TYPES[format])
 
 
-def _report(stored: bytes, labels: dict[str, str], warnings: list[Notice]) -> bytes:
+def _report(
+    stored: bytes, labels: dict[str, str], dataset_id: str | None, reading: ReadingRecord | None
+) -> bytes:
     from rfselect.report.html import render
 
-    return render(Result.from_bytes(stored), labels, warnings).encode()
+    result: Result = Result.from_bytes(stored)
+    result.run.reading = result.run.reading or reading  # A result of version 0.1.0 was stored without it.
+    return render(result, labels, dataset_id=dataset_id).encode()
 
 
 def _plot_list(stored: bytes) -> PlotList:

@@ -22,11 +22,11 @@ class SpecFile:
 
     @classmethod
     def read(cls, path: Path) -> "SpecFile":
-        from rfselect.errors import InputError
+        from rfselect.errors import InputError, each_field_once
         from rfselect.result import Run
 
         try:
-            fields = json.loads(path.read_bytes(), object_pairs_hook=_each_once)
+            fields = json.loads(path.read_bytes(), object_pairs_hook=each_field_once)
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path} is not valid JSON: {error}", "invalid_spec") from None
         if not isinstance(fields, dict):
@@ -92,14 +92,6 @@ def _cause(earlier: "Run", dataset: "Dataset") -> str:
     if then.samples_sha256 != now.samples_sha256:
         return "The sample sheet (--samples) is not the same."
     return "The file is the same, but it was read differently."
-
-
-def _each_once(pairs: list[tuple[str, Any]]) -> Fields:
-    fields: Fields = {}
-    for name, value in pairs:
-        if fields.setdefault(name, value) != value:
-            raise ValueError(f"{name!r} is given twice, with different values.")
-    return fields
 
 
 def _overridden(spec: Fields, options: Fields) -> Fields:

@@ -1,6 +1,6 @@
 """Python's arguments as a dataset and the fields of an analysis that name its columns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,8 @@ def with_data(
 
 
 def _plain(name: str, value: Any) -> Any:
+    if isinstance(value, Iterator):  # It can be read only once, and both the spec and the request need it.
+        return list(value)
     return value.tolist() if hasattr(value, "tolist") and name not in _LABEL_PER_SAMPLE else value
 
 

@@ -4,6 +4,7 @@ import difflib
 import inspect
 import warnings
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -51,6 +52,15 @@ def warn(notices: Iterable[Notice]) -> None:
         frame, level = frame.f_back, level + 1
     for notice in notices:
         warnings.warn(RfselectWarning(notice.detail, notice.code), stacklevel=level)
+
+
+def each_field_once(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """An `object_pairs_hook` for `json`, which would silently keep the last of a field's values."""
+    fields: dict[str, Any] = {}
+    for name, value in pairs:
+        if fields.setdefault(name, value) != value:
+            raise ValueError(f"{listing([name])} is given twice, with different values")
+    return fields
 
 
 def invalid_spec(error: ValidationError) -> InputError:

@@ -6,7 +6,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from rfselect.errors import Notice
-from rfselect_store import endings, projects
+from rfselect_store import endings, locks, projects
 from rfselect_store.clock import now
 from rfselect_store.errors import Conflict, NotFound
 from rfselect_store.models import Chunk, DatasetRecord, Json, new_id
@@ -24,9 +24,8 @@ def not_found(dataset_id: str) -> NotFound:
     return NotFound(f"This project has no dataset with the id {dataset_id!r}.", "dataset_not_found")
 
 
-def get(session: Session, project: str, dataset_id: str, lock: bool = False) -> DatasetRecord:
-    query = select(DatasetRecord).filter_by(id=dataset_id)
-    record = session.scalar(query.with_for_update() if lock else query)
+def get(session: Session, project: str, dataset_id: str) -> DatasetRecord:
+    record = session.scalar(select(DatasetRecord).filter_by(id=dataset_id))
     if record is None or record.project != project:
         raise not_found(dataset_id)
     return record
@@ -83,7 +82,7 @@ def announce(session: Session, dataset_id: str) -> DatasetRecord | None:
 
 def being_read(session: Session, dataset_id: str) -> DatasetRecord | None:
     """The locked record, unless it was deleted or its lease was taken away."""
-    return session.scalar(select(DatasetRecord).filter_by(id=dataset_id, status="reading").with_for_update())
+    return session.scalar(locks.locking(select(DatasetRecord).filter_by(id=dataset_id, status="reading")))
 
 
 def renew(session: Session, dataset_id: str, lease_seconds: float) -> bool:

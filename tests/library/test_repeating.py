@@ -122,6 +122,7 @@ def test_every_kind_of_job_repeats(name, options):
         ["select", *DATA, "--outcome=a", "--outcome", "b"],
         ["inspect", *DATA, "--samples", "other.csv"],
         ["study", "--k", 1, "--k", 2],
+        ["study", "--crossed", "--one-at-a-time"],
         ["keys", "create", "--user", "a", "--user", "b"],
     ],
 )

@@ -11,6 +11,8 @@ import pytest
 
 import rfselect
 from tests.library.examples import counts_and_sheet, result_of
+from tests.service.client import code
+from tests.service.servers import serve
 
 COUNTS, SHEET = counts_and_sheet()
 SHEET += b"stranger,case\n"
@@ -25,6 +27,12 @@ def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("FILE").write_bytes(COUNTS)
     Path("SHEET").write_bytes(SHEET)
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    with serve(tmp_path_factory.mktemp("service"), slots=1, threads=1) as service:
+        yield service
 
 
 def part(report, marker):
@@ -79,3 +87,35 @@ def test_from_python():
     assert "only in the sample sheet" in first._repr_html_()
     assert "unmatched_samples" in repr(first)
     assert rfselect.select(dataset, **json.loads(part(report, 'id="spec"'))).run.spec == first.run.spec
+
+
+def test_from_the_service(service):
+    client = service.client()
+    job_id = client.submit(client.upload(COUNTS, samples=SHEET, **OPTIONS), REQUEST)
+    first, report = client.result(job_id), client.get(f"/v1/jobs/{job_id}/report").text
+    assert_tells_the_reading(first["run"], report)
+    assert_repeats(by_its_command(report), first)
+    again = client.ok("POST", "/v1/jobs", json=json.loads(part(report, 'id="spec"')))
+    assert_repeats(client.result(again["id"]), first)
+    Path("result.json").write_text(json.dumps(first))
+    assert_repeats(result_of("select", "FILE", "--samples", "SHEET", "--spec", "result.json"), first)
+
+
+def test_uploads_of_the_same_table_keep_their_own_records(service):
+    contents, clients = [COUNTS, COUNTS.replace(b"\n", b"\r\n")], [service.client(), service.client()]
+    uploads = [client.upload(each, samples=SHEET) for client, each in zip(clients, contents, strict=True)]
+    runs = [
+        client.result(client.submit(each, REQUEST))["run"]
+        for client, each in zip(clients, uploads, strict=True)
+    ]
+    assert runs[0]["sha256"] == runs[1]["sha256"]
+    assert [run["reading"]["file_sha256"] for run in runs] == [
+        hashlib.sha256(each).hexdigest() for each in contents
+    ]
+
+
+def test_the_service_refuses_a_field_that_is_given_twice(service):
+    body = '{"outcome": "class", "groups": "a", "groups": "b"}'
+    response = service.client().post("/v1/jobs", content=body, headers={"Content-Type": "application/json"})
+    assert code(response) == (400, "invalid_json")
+    assert "'groups' is given twice" in response.json()["detail"]

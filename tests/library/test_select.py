@@ -93,7 +93,7 @@ def test_a_renumbered_subset_is_not_matched_to_the_whole_series():
 
 
 def test_the_request_is_kept_as_given_beside_the_filled_spec():
-    forest, exclude = {"trees": np.int64(20)}, pd.Index(["g7"])
+    forest, exclude = {"trees": np.int64(20)}, (name for name in X if name == "g7")
     run = rfselect.select(X, Y, method="ranking", forest=forest, exclude=exclude, categorical=range(0)).run
     expected = {"method": "ranking", "forest": {"trees": 20}, "exclude": ["g7"], "categorical": []}
     assert json.loads(run.model_dump_json())["request"] == expected | {"outcome": "y"}

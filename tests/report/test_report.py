@@ -13,6 +13,7 @@ from scipy import stats
 
 import rfselect
 from rfselect import wording
+from rfselect.data.record import ReadingRecord
 from rfselect.errors import Notice
 from rfselect.registry import METHODS as REGISTERED
 from rfselect.report import html, kinds
@@ -154,7 +155,9 @@ def test_one_long_level_is_stored_once():
 
 def test_warnings_come_before_the_first_plot():
     result = select(frame(), method="breiman_cutler")
-    report = html.render(result, {"Data": "<u>.csv"}, [Notice(code="read", detail="A <line> was skipped.")])
+    skipped = Notice(code="read", detail="A <line> was skipped.")
+    result.run.reading = ReadingRecord(format="table", normalize="none", warnings=[skipped])
+    report = html.render(result, {"Data": "<u>.csv"})
     opening = report[: report.index("<figure")]
     for text in ("A &lt;line&gt; was skipped.", "power depends on the number of trees", "&lt;u&gt;.csv"):
         assert text in opening

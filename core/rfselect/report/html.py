@@ -1,12 +1,10 @@
 """The report as one HTML file that needs nothing else, and its short form for notebooks."""
 
 from base64 import b64encode
-from collections.abc import Sequence
 
 import jinja2
 
 from rfselect import registry
-from rfselect.errors import Notice
 from rfselect.report import kinds, policy
 from rfselect.report.text import reading, references, repeating
 from rfselect.result import Result
@@ -27,7 +25,6 @@ _TEMPLATES.filters["shortened"] = shortened
 def render(
     result: Result,
     labels: dict[str, str] | None = None,
-    warnings: Sequence[Notice] = (),
     *,
     dataset_id: str | None = None,
     in_python: bool = False,
@@ -48,7 +45,7 @@ def render(
         run=result.run,
         labels=labels or {},
         overview=report.overview(),
-        warnings=list(dict.fromkeys([*warnings, *result.all_warnings])),
+        warnings=result.all_warnings,
         figures=figures,
         recommended=recommended and repeating.printed(recommended, result.run, dataset_id),
         paragraph=paragraph,
