@@ -6,7 +6,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 
 COPY . /source
-RUN pip install --no-cache-dir "/source[parquet,h5ad]" && rm -rf /source
+RUN pip install --no-cache-dir "/source[formats]" && rm -rf /source
 
 RUN useradd --create-home --uid 10001 rfselect \
     && install --directory --owner rfselect --mode 700 /home/rfselect/data /home/rfselect/.cache

@@ -64,7 +64,10 @@ def _topics(found: "Description") -> Iterator[tuple[str, str]]:
     if sheet := found.sample_sheet:
         unmatched = f"only in the data: {_counted(sheet.only_in_data)}"
         unmatched += f"; only in the sheet: {_counted(sheet.only_in_sheet)}"
-        yield "Sample sheet", f"{sheet.matched:,} samples matched; {unmatched}"
+        yield (
+            "Sample sheet",
+            f"{sheet.matched:,} samples matched{' by a rule' * bool(sheet.rule)}; {unmatched}",
+        )
     for outcome in found.likely_outcomes:
         levels = ", ".join(f"{level} ({count:,})" for level, count in (outcome.levels or {}).items())
         missing = f"; {outcome.missing:,} missing" if outcome.missing else ""

@@ -8,6 +8,8 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from rfselect.wording import quoted
+
 
 class InputError(ValueError):
     """The data or the request cannot be analysed. The message says what is wrong and how to mend it."""
@@ -72,9 +74,14 @@ def invalid_spec(error: ValidationError) -> InputError:
     return InputError("; ".join(findings), "invalid_spec")
 
 
+def cited(text: str, most: int = 100) -> str:
+    """`quoted` for a message, with marks that can be pasted into a command."""
+    return quoted(text, most, '""' if "'" in text else "''")
+
+
 def listing(names: Sequence[object], most: int = 5) -> str:
     """The first few of `names`, quoted, for a message."""
-    shown = ", ".join(repr(str(name)) for name in names[:most])
+    shown = ", ".join(cited(str(name)) for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 

@@ -19,8 +19,8 @@ def shortened(text: str, most: int = 200) -> str:
     return text if len(text) <= most else f"{text[: most - tail - 1]}…{text[len(text) - tail :]}"
 
 
-def quoted(name: str, most: int = 200) -> str:
-    return f"“{shortened(name, most)}”"
+def quoted(name: str, most: int = 200, marks: str = "“”") -> str:
+    return f"{marks[0]}{shortened(name, most)}{marks[1]}"
 
 
 def importance_name(name: str) -> str:

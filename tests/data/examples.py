@@ -3,9 +3,12 @@
 import json
 
 import anndata
+import h5py
 import numpy as np
 import pandas as pd
 from scipy import sparse
+
+from tests.data.writing import delimited, transposed
 
 
 def tabbed(text):
@@ -67,12 +70,188 @@ JSON = json.dumps(
 )
 
 
+FRAGPIPE = tabbed("""\
+Protein,Protein ID,Protein Length,Combined Spectral Count,a Spectral Count,b Spectral Count,a Intensity,\
+b Intensity,a MaxLFQ Intensity,b MaxLFQ Intensity
+sp|P1|A_HUMAN,P1,300,3,3,0,10.5,0.0,9.5,0.0
+contam_sp|P2|K_HUMAN,P2,200,2,1,1,5.0,5.0,5.0,5.0
+sp|P3|C_HUMAN,P3,100,9,4,5,20.5,30.5,19.5,29.5
+""")
+DIANN = tabbed("""\
+Protein.Group,Protein.Names,Genes,First.Protein.Description,N.Sequences,C:\\ms\\a.raw,C:\\ms\\b.raw
+P1,A_HUMAN,A,,4,10.5,
+Cont_P2,K_HUMAN,K,,2,5,5
+P3;P4,C_HUMAN,C,,7,20.5,30.5
+""")
+OLINK_WIDE = """Study 1,NPX Signature,,,,,,
+NPX data,,,,,,,
+Panel,Heart,Heart,Immune,Heart,Immune,Heart,Immune
+Assay,IL6,NT,IL6,Plate ID,Plate ID,QC Warning,QC Warning
+Uniprot ID,P1,P2,P1,,,,
+OlinkID,OID1,OID2,OID3,,,,
+,,,,,,,
+a,1.5,2.5,3.5,p1,p3,Pass,Pass
+CONTROL_SAMPLE_AS 1,9,9,9,p1,p3,Pass,Pass
+b,4.5,No Data,6.5,p2,p3,Pass,Warning
+CONTROL_SAMPLE_AS 1,9,9,9,p2,p3,Pass,Pass
+,,,,,,,
+LOD,0.5,0.5,0.5,,,,
+Missing Data freq.,0%,50%,0%,,,,
+"""
+OLINK_LONG = """SampleID;SampleType;OlinkID;Assay;AssayType;Panel;PlateID;QC_Warning;LOD;NPX
+a;SAMPLE;OID1;IL6;assay;Heart;p1;Pass;0.5;1.5
+a;SAMPLE;OID2;NT;assay;Heart;p1;Pass;0.6;2.5
+a;SAMPLE;OID3;IL6;assay;Immune;p3;Pass;0.7;3.5
+a;SAMPLE;OID9;Extension control;ext_ctrl;Heart;p1;Pass;;0
+pool;PLATE_CONTROL;OID1;IL6;assay;Heart;p1;Pass;0.5;9
+pool;PLATE_CONTROL;OID1;IL6;assay;Heart;p2;Pass;0.5;9
+b;SAMPLE;OID1;IL6;assay;Heart;p2;Pass;0.5;4.5
+b;SAMPLE;OID3;IL6;assay;Immune;p3;Warning;0.7;6.5
+"""
+ADAT = tabbed("""^HEADER
+!Title,A "test
+^COL_DATA
+!Name,SeqId,Target,Type
+^ROW_DATA
+!Name,PlateId,SampleId,SampleType,Notes,RowCheck
+^TABLE_BEGIN
+,,,,,SeqId,1-1,2-1,3-1,4-1
+,,,,,Target,IL6,IL6,CRP,HCE
+,,,,,Type,Protein,Protein,Protein,Hybridization Control Elution
+PlateId,SampleId,SampleType,Notes,RowCheck
+p1,01,Sample,,PASS,,1.5,2.5,3.5,9
+p1,170,Calibrator,,PASS,,9,9,9,9
+p2,170,Calibrator,,PASS,,9,9,9,9
+p2,02,Sample,,FLAG,,4.5,5.5,6.5,9
+""")
+METABOLON = [
+    [None, None, "SAMPLE NAME", "M-1", "M-2", "M-3"],
+    [None, None, "CLIENT IDENTIFIER", "a", "b", "c"],
+    [None, None, "RUN DAY", 1, 1, 2],
+    ["COMP ID", "BIOCHEMICAL", "Group    HMDB", "ill", "well", "ill"],
+    [57, "glutamate", "HMDB1", "12,345", None, 678],
+    [58, "X - 11261", None, "1,000", "2,500", 3],
+]
+METABOLON_TEXT = delimited(METABOLON)
+MOTHUR = tabbed("""label,Group,numOtus,Otu1,Otu2,Otu3
+unique,01,3,5,0,1,
+unique,02,3,0,7,1,
+0.03,01,2,6,0,
+0.03,02,2,1,7,
+""")
+VCF = tabbed("""##fileformat=VCFv4.3
+##INFO=<ID=AF>
+#CHROM,POS,ID,REF,ALT,QUAL,FILTER,INFO,FORMAT,a,b,c
+1,10,rs1,A,G,.,PASS,.,GT,0/0,0|1,1/1
+1,20,.,C,T,.,.,.,GT:DS,./.,1/1:1.9,./1:0.5
+1,30,rs3,A,G;T,.,PASS,.,GT,1/2,2/2,0/0
+1,40,rs4,A,G,.,LowQual,.,GT,0/0,0/0,0/1
+X,50,rs5,A,G,.,PASS,.,GT,1,0/1,.
+""").replace("G;T", "G,T")
+
+
+def bed(calls):
+    """The three files for counts of the first allele, with a row for each sample."""
+    bits = {2: 0, None: 1, 1: 2, 0: 3}
+    packed = [
+        sum(bits[call] << 2 * place for place, call in enumerate(variant[start : start + 4]))
+        for variant in transposed(calls)
+        for start in range(0, len(calls), 4)
+    ]
+    return {
+        "study.bed": b"\x6c\x1b\x01" + bytes(packed),
+        "study.bim": "".join(f"1\trs{n}\t0\t{n + 1}\tA\tG\n" for n in range(len(calls[0]))),
+        "study.fam": "".join(f"F{n} s{n} 0 0 {n % 3} {(1, 2, -9)[n % 3]}\n" for n in range(len(calls))),
+    }
+
+
+def vcf(calls):
+    spelled = {0: "0/0", 1: "1|0", 2: "1/1", None: "./."}
+    lines = [
+        [
+            "#CHROM",
+            "POS",
+            "ID",
+            "REF",
+            "ALT",
+            "QUAL",
+            "FILTER",
+            "INFO",
+            "FORMAT",
+            *(f"s{n}" for n in range(len(calls))),
+        ],
+        *(
+            [
+                1,
+                n + 1,
+                f"rs{n}",
+                "G",
+                "A",
+                ".",
+                ".",
+                ".",
+                "GT" + ":DP" * (n % 2),
+                *(spelled[c] + ":9" * (n % 2) for c in own),
+            ]
+            for n, own in enumerate(transposed(calls))
+        ),
+    ]
+    return "##fileformat=VCFv4.2\n" + delimited(lines, "\t")
+
+
+def biom_json(counts, layout="sparse"):
+    by_taxon = transposed(counts)
+    entries = [[taxon, sample, n] for taxon, own in enumerate(by_taxon) for sample, n in enumerate(own) if n]
+    return json.dumps(
+        {
+            "rows": [{"id": f"t{n}", "metadata": {"taxonomy": ["k__A"]}} for n in range(len(by_taxon))],
+            "columns": [{"id": f"s{n}", "metadata": {"site": "uv"[n % 2]}} for n in range(len(counts))],
+            "data": entries if layout == "sparse" else by_taxon,
+            "matrix_type": layout,
+        }
+    )
+
+
+COUNTS = [[0, 5], [7, 0], [0, 0]]
+TENX = {
+    "run/matrix.mtx": "%%MatrixMarket matrix coordinate integer general\n%\n2 3 2\n2 1 5\n1 2 7\n",
+    "run/features.tsv": "E0\tt0\tGene Expression\nE1\tt1\tGene Expression\n",
+    "run/barcodes.tsv": "s0\ns1\ns2\n",
+}
+
+
+def counts_in_hdf5(path, kind):
+    ids, names, matrix = [b"s0", b"s1", b"s2"], [b"t0", b"t1"], sparse.csr_array(COUNTS)
+    group, arrays = {
+        "biom": (
+            "sample/matrix",
+            {"sample/ids": ids, "observation/ids": names, "sample/metadata/site": [b"u", b"v", b"u"]},
+        ),
+        "10x": (
+            "matrix",
+            {"matrix/barcodes": ids, "matrix/features/name": names, "matrix/features/id": [b"E0", b"E1"]},
+        ),
+    }[kind]
+    with h5py.File(path, "w") as store:
+        store.update(
+            arrays | {f"{group}/{part}": getattr(matrix, part) for part in ("data", "indices", "indptr")}
+        )
+    return path.read_bytes()
+
+
 def h5ad(path, matrix=None):
     if matrix is None:
         matrix = sparse.csr_matrix(np.array([[0, 1], [2, 0], [0, 0]], np.float32))
     # As objects, since anndata cannot write pandas' own strings.
     kinds = pd.Categorical.from_codes([1, -1, 0], pd.Index(["B", "T"], object))
-    obs = pd.DataFrame({"type": kinds, "depth": [1.5, 2, 3]}, pd.Index(["01", "b", "c"], object))
+    clusters = pd.Categorical.from_codes([0, 1, 2], pd.Index(["2", "10", "1"], object), ordered=True)
+    obs = pd.DataFrame(
+        {"type": kinds, "depth": [1.5, 2, 3], "leiden": clusters}, pd.Index(["01", "b", "c"], object)
+    )
     var = pd.DataFrame(index=pd.Index([f"G{n}" for n in range(matrix.shape[1])], object))
-    anndata.AnnData(matrix, obs, var).write_h5ad(path)
+    content = anndata.AnnData(matrix, obs, var, layers={"doubled": 2 * matrix})
+    content.raw = anndata.AnnData(
+        np.array([[4.0], [5], [6]]), var=pd.DataFrame(index=pd.Index(["R"], object))
+    )
+    content.write_h5ad(path)
     return path.read_bytes()

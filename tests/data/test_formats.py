@@ -5,8 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from rfselect.problem.predictors import choose_predictors
+from rfselect.spec import Analysis
 from tests.data import examples
-from tests.data.writing import cells, dropped, warnings, workbook
+from tests.data.writing import cells, dropped, warnings
 
 LONG_COLUMNS = ["sample", "test", "result"]
 
@@ -28,6 +30,20 @@ def test_a_series_matrix_without_a_table_serves_as_a_sheet(read, refusal):
 
 def test_a_series_matrix_that_is_cut_short_is_refused(refusal):
     refusal("damaged_file", examples.GEO.removesuffix("!series_matrix_table_end\n"))
+
+
+@pytest.mark.parametrize("mark", ["\r", "\r\n", "\r\r"])
+def test_a_geo_cell_may_hold_a_line_break(read, mark):
+    reading = read(
+        examples.GEO.replace('"two"', f'"two{mark}parts"').replace('"age: 70"', f'"age: 70{mark}"')
+    )
+    assert (cells(reading, "title")[1].split(), cells(reading, "age")) == (["two", "parts"], [50, None, 70])
+
+
+def test_gct_3s_code_for_missing(read):
+    reading = read(examples.GCT_3.replace("u\tv\tu", "u\t-666\tv").replace("1\t2\t3", "1\t-666\t3"))
+    assert [cells(reading, name)[1] for name in ("type", "dose", "G1")] == [None] * 3
+    assert cells(read(examples.GCT_2.replace("1\t2\t3", "1\t-666\t3")), "G1") == [1, -666, 3]
 
 
 def test_gct_3_has_annotation_rows_and_columns(read):
@@ -90,6 +106,26 @@ def test_htseq_counts_may_have_a_header(read, header, options):
     assert (dataset.sample_ids, dataset.names) == (["a", "7"], ["G1", "G2"])
 
 
+@pytest.mark.parametrize("names", [("TP53", "MYC"), ("", "MYC"), ("7", "7")])
+def test_htseq_counts_may_have_gene_names_and_no_header(read, names):
+    content = "G1,{},10,60\nG2,{},30,20\n__no_feature,,500,7\n__ambiguous,,3,4\n".format(*names)
+    dataset = read(examples.tabbed(content), normalize="none").dataset
+    assert (dataset.sample_ids, dataset.values.tolist()) == (["1", "2"], [[10, 30], [60, 20]])
+
+
+@pytest.mark.parametrize(
+    ("command", "samples"), [('"--extraAttributes" "level,tag"', "a\tb"), ("", "a.bam\tb.bam")]
+)
+def test_featurecounts_extra_attributes_are_no_samples(read, command, samples):
+    content = (
+        f'# Program:featureCounts; Command:"featureCounts" {command} "-a" "genes.gtf"\n'
+        + examples.tabbed(
+            f"Geneid,Chr,Start,End,Strand,Length,level,tag,{samples}\nG1,1,1,9,+,9,2,5,10,60\nG2,1,1,9,+,9,1,6,3,2\n"
+        )
+    )
+    assert read(content).dataset.sample_ids == samples.split()
+
+
 def test_stars_strands_are_not_samples(refusal):
     refusal("single_sample", "N_unmapped\t5\t5\t5\nN_noFeature\t9\t90\t8\nG1\t10\t0\t10\n")
 
@@ -97,25 +133,6 @@ def test_stars_strands_are_not_samples(refusal):
 def test_cpm_spares_the_outcome_and_refuses_what_is_no_count(read, refusal):
     assert read("id,y,a,b\ns,1,1,3\nt,0,2,2\n", normalize="cpm").dataset.values[0].tolist() == [1, 25e4, 75e4]
     refusal("not_counts", "id,a,b\ns,-1,3\nt,2,2\n", normalize="cpm")
-
-
-def test_plink_pedigree_columns_are_annotations(read):
-    reading = read(examples.PLINK)
-    assert (reading.dataset.names, reading.dataset.sample_ids) == (
-        ["rs1_A", "rs2_G"],
-        ["01", "02", "03", "04"],
-    )
-    assert cells(reading, "PHENOTYPE") == [1, 2, None, None]
-    assert cells(read(examples.PLINK.replace("2 2 1 2", "2 2.5 1 2")), "PHENOTYPE") == [1, 2.5, 0, None]
-
-
-def test_maxquant(read, refusal):
-    reading = read(examples.MAXQUANT)
-    assert (reading.dataset.names, reading.dataset.sample_ids) == (["P1;P2", "P6"], ["a", "b"])
-    assert cells(reading, "P1;P2") == [100, None]
-    assert {"REV__P3", "CON__P4", "P5"} < set(dropped(reading))
-    assert read(examples.MAXQUANT, quantity="iBAQ").dataset.values.tolist() == [[1, 3], [2, 4]]
-    assert "iBAQ" in refusal("unknown_quantity", examples.MAXQUANT, quantity="Intensity")
 
 
 def test_an_absent_pair_of_a_long_table_is_missing(read, refusal):
@@ -149,24 +166,6 @@ def test_a_sample_with_two_groups_in_a_long_table_is_reported(read):
     assert (warnings(reading), reading.dataset.annotations) == (["inconsistent_annotation"], {})
 
 
-def test_a_workbook_with_several_tables_needs_a_choice(read, refusal):
-    book = workbook(data=[["id", "x"], ["a", 1], ["b", 2]], about=[["id", "ill"], ["b", True], ["a", False]])
-    assert "'about'" in refusal("ambiguous_worksheet", book)
-    refusal("unknown_worksheet", book, worksheet="other")
-    assert cells(read(book, book, worksheet="data", samples_worksheet="about"), "ill") == ["FALSE", "TRUE"]
-
-
-def test_a_workbooks_error_cells_are_not_silently_missing(read, refusal):
-    book = workbook(a=[["id", "x"], ["a", 1], ["b", "#DIV/0!"], ["c", "#N/A"], ["d", 2]])
-    assert "Row 3, column 2" in refusal("stray_text", book)
-    assert cells(read(book, missing=["#DIV/0!"]), "x") == [1, None, None, 2]
-
-
-def test_a_workbooks_numbers_stored_as_text_follow_their_own_mark(read):
-    book = workbook(a=[["id", "x"], ["a", "1.234,5"], ["b", "12.674"], ["c", 1.125]])
-    assert cells(read(book), "x") == [1234.5, 12674, 1.125]
-
-
 def test_parquet_types(read):
     table = pd.DataFrame(
         {"n": pd.array([1, None]), "ok": [True, False], "c": pd.Categorical(["u", "v"])}, index=[7, 3]
@@ -174,6 +173,22 @@ def test_parquet_types(read):
     reading = read(table.assign(lists=[[1], [2]]).rename_axis("id").to_parquet())
     assert (reading.dataset.sample_ids, dropped(reading)) == (["7", "3"], ["lists"])
     assert [cells(reading, name) for name in ("n", "ok", "c")] == [[1, None], ["TRUE", "FALSE"], ["u", "v"]]
+
+
+def test_parquets_categories_stay_categories_in_their_order(read):
+    random = np.random.default_rng(1)
+    stages = pd.Categorical(random.choice(["low", "mid", "high"], 60), ["low", "mid", "high"], ordered=True)
+    table = pd.DataFrame(
+        {"cluster": pd.Categorical(np.arange(60) % 12), "stage": stages, "x": random.random(60)}
+    )
+    dataset = read(table.assign(site=stages.as_unordered()).to_parquet()).dataset
+    assert dataset.levels["cluster"] == list(map(str, range(12)))
+    assert dataset.levels["stage"] == dataset.levels["site"] == ["low", "mid", "high"]
+    predictors = choose_predictors(dataset, Analysis(outcome="cluster"), np.arange(60), [])
+    assert predictors.categorical[[dataset.positions["stage"], dataset.positions["site"]]].tolist() == [
+        False,
+        True,
+    ]
 
 
 def test_a_missing_library_gives_the_install_command(refusal, monkeypatch):
@@ -187,6 +202,17 @@ def test_h5ad(read, tmp_path):
     assert (reading.dataset.sample_ids, reading.dataset.names) == (["01", "b", "c"], ["G0", "G1"])
     assert reading.dataset.values.tolist() == [[0, 1], [2, 0], [0, 0]]
     assert (cells(reading, "type"), cells(reading, "depth")) == (["T", None, "B"], [1.5, 2, 3])
+    assert (reading.dataset.column("leiden").levels, reading.description.ordered) == (
+        ["2", "10", "1"],
+        ["leiden"],
+    )
+
+
+def test_h5ads_raw_and_layers_can_be_chosen(read, refusal, tmp_path):
+    content = examples.h5ad(tmp_path / "a.h5ad")
+    assert cells(read(content, layer="raw"), "R") == [4, 5, 6]
+    assert cells(read(content, layer="doubled"), "G0") == [0, 4, 0]
+    assert "'X', 'raw', 'doubled'" in refusal("unknown_layer", content, layer="counts")
 
 
 def test_any_nan_of_a_binary_format_is_missing(read, tmp_path):

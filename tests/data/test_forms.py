@@ -2,10 +2,8 @@
 
 import bz2
 import gzip
-import io
 import json
 import lzma
-import zipfile
 
 import numpy as np
 import pytest
@@ -13,7 +11,7 @@ from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
 import rfselect
-from tests.data.writing import cells, delimited, frame, transposed, workbook
+from tests.data.writing import cells, delimited, frame, ods, transposed, workbook, xls, zipped
 
 
 def make_table():
@@ -27,13 +25,6 @@ def make_table():
     ]
     rows[3][4] = rows[8][-1] = rows[9][10] = rows[9][11] = None
     return [["sample_id", "class", *names], *rows]
-
-
-def zipped(text):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr("table.csv", text)
-    return content.getvalue()
 
 
 def as_json(rows):
@@ -60,10 +51,12 @@ SAME_DATASET = {
     "gzip": lambda: gzip.compress(CLEAN.encode()),
     "bzip2": lambda: bz2.compress(CLEAN.encode()),
     "xz": lambda: lzma.compress(CLEAN.encode()),
-    "zip": lambda: zipped(CLEAN),
+    "zip": lambda: zipped({"table.csv": CLEAN}),
     "xlsx": lambda: workbook(data=TABLE),
     "xlsx with margins": lambda: workbook(notes=[["hi"]], data=[["Title"], [], *([None, *r] for r in TABLE)]),
     "gzipped xlsx": lambda: gzip.compress(workbook(data=transposed(TABLE))),
+    "xls": lambda: xls(data=transposed(TABLE)),
+    "ods": lambda: ods(TABLE),
     "titles": lambda: "Study 12, final\nExported,2024-01-05\n\n" + CLEAN,
     "padded titles": lambda: delimited([["Study 12", *BLANKS], [None, *BLANKS], *TABLE]),
     "comments": lambda: '# made by a 5" tool, v2\n# another\n' + CLEAN + "# end\n",
@@ -91,6 +84,7 @@ LONG = [[*row[:2], name, cell] for row in TABLE[1:] for name, cell in zip(TABLE[
 SAME_SELECTION = {
     "sheet": lambda read: read(delimited(MATRIX), SHEET),
     "sheet, samples in columns": lambda read: read(delimited(transposed(MATRIX), "\t"), SHEET),
+    "one workbook": lambda read: read(workbook(genes=transposed(MATRIX), about=[row[:2] for row in TABLE])),
     "long": lambda read: read(
         delimited([["id", "class", "test", "result"], *(row for row in LONG[::-1] if row[3] is not None)]),
         long=["id", "test", "result"],

@@ -4,20 +4,21 @@ RFSELECT_FUZZ_SECONDS sets the processor time for each kind of file, and RFSELEC
 """
 
 import gzip
-import io
 import os
 import random
+import re
 import time
-import zipfile
 from contextlib import suppress
 
+import pandas as pd
 import pytest
+import rdata
 
 from rfselect.errors import InputError
 from tests.data import examples
-from tests.data.writing import delimited, frame, transposed, workbook
+from tests.data.writing import delimited, frame, ods, transposed, unzipped, workbook, xls, zipped
 
-SECONDS = float(os.environ.get("RFSELECT_FUZZ_SECONDS", "0.3"))
+SECONDS = float(os.environ.get("RFSELECT_FUZZ_SECONDS", "0.2"))
 SEED = os.environ.get("RFSELECT_FUZZ_SEED", "1")
 TABLE = [
     ["id", "class", "x", "µ"],
@@ -52,30 +53,44 @@ OPTIONS = [
     {"decimal": "comma", "missing": ["2", "u*"]},
     {"text_columns": ["x", "G1"], "annotations": ["class"]},
 ]
+IN_ZIPS = {
+    "xlsx": workbook(a=TABLE),
+    "two worksheets": workbook(genes=transposed(TABLE), samples=[row[:2] for row in TABLE]),
+    "metabolon": workbook(OrigScale=examples.METABOLON),
+    "bed": zipped(examples.bed([[0, 1], [2, None], [1, 1]])),
+}
+TEXTS = (
+    "GEO GCT_2 GCT_3 FEATURECOUNTS HTSEQ STAR PLINK MAXQUANT LONG JSON FRAGPIPE DIANN OLINK_WIDE OLINK_LONG "
+    "ADAT METABOLON_TEXT MOTHUR VCF"
+)
 FILES = {
     "csv": delimited(TABLE),
     "columns": delimited(transposed(TABLE), ";", ",", quote_all=True),
     "utf-16": delimited(TABLE, "\t").encode("utf-16"),
     "gzip": gzip.compress(delimited(TABLE).encode(), mtime=0),
-    "xlsx": workbook(a=TABLE),
-    "parquet": frame(TABLE).to_parquet(),
-    **{
-        name.lower(): getattr(examples, name)
-        for name in [
-            "GEO",
-            "GCT_2",
-            "GCT_3",
-            "FEATURECOUNTS",
-            "HTSEQ",
-            "STAR",
-            "PLINK",
-            "MAXQUANT",
-            "LONG",
-            "JSON",
-        ]
-    },
+    "parquet": frame(TABLE).astype({"class": "category"}).to_parquet(),
+    "biom": examples.biom_json(examples.COUNTS),
+    **IN_ZIPS,
+    **{name.lower(): getattr(examples, name) for name in TEXTS.split()},
 }
-SHEETS = {"table": "id,group,age\na,u,1\nb,v,2\nc,u,3\n", "cls": "3 2 1\n# u v\n0 1 0\n", "geo": examples.GEO}
+IN_A_CHILD = {
+    "h5ad": examples.h5ad,
+    "biom": lambda path: examples.counts_in_hdf5(path, "biom"),
+    "10x h5": lambda path: examples.counts_in_hdf5(path, "10x"),
+    "10x": lambda _: zipped(examples.TENX),
+    "xls": lambda _: xls(a=TABLE),
+    "ods": lambda _: ods(TABLE),
+    "rds": lambda path: (
+        rdata.write_rds(path, pd.DataFrame({"x": [1.5, 2], "y": [3, 4]}), compression=None)
+        or path.read_bytes()
+    ),
+}
+SHEETS = {
+    "table": "id,group,age\na,u,1\nb,v,2\nc,u,3\n",
+    "lanes": "id,lane,group\n#q2:types,numeric,categorical\na.bam,1,1\na.bam,2,1\nb.bam,1,2\n",
+    "cls": "3 2 1\n# u v\n0 1 0\n",
+    "geo": examples.GEO,
+}
 
 
 def damaged(content, chance):
@@ -90,13 +105,13 @@ def damaged(content, chance):
     return bytes(content)
 
 
-def damaged_inside(archive, chance):
-    source, content = zipfile.ZipFile(io.BytesIO(archive)), io.BytesIO()
-    victim = chance.choice([name for name in source.namelist() if "sheet" in name or "workbook" in name])
-    with zipfile.ZipFile(content, "w") as target:
-        for name in source.namelist():
-            target.writestr(name, damaged(source.read(name), chance) if name == victim else source.read(name))
-    return content.getvalue()
+def damaged_anywhere(content, chance):
+    """A zip is mostly damaged inside, since its checksums catch the rest."""
+    if content[:2] != b"PK" or chance.random() < 0.2:
+        return damaged(content, chance)
+    members = unzipped(content)
+    victim = chance.choice([name for name in members if not re.search("theme|styles|docProps|Types", name)])
+    return zipped(members | {victim: damaged(members[victim], chance)})
 
 
 def fuzz(attempt, kind, clock=time.process_time):
@@ -115,11 +130,14 @@ def fuzz(attempt, kind, clock=time.process_time):
 @pytest.mark.parametrize("kind", FILES)
 def test_damaged_data(read, kind):
     def attempt(chance):
-        damage = damaged_inside if kind == "xlsx" and chance.random() < 0.8 else damaged
         options = chance.choice(OPTIONS)
-        if kind == "long":
+        if kind == "mothur":
+            options = {**options, "layer": "0.03"}
+        if kind == "long" and chance.random() < 0.7:
             options = {**options, "long": ["sample,test,result"], "repeats": chance.choice([None, "median"])}
-        return read(damage(FILES[kind], chance), chance.choice([None, None, SHEETS["table"]]), **options)
+        return read(
+            damaged_anywhere(FILES[kind], chance), chance.choice([None, None, SHEETS["table"]]), **options
+        )
 
     fuzz(attempt, kind)
 
@@ -130,11 +148,12 @@ def test_damaged_sheets(read, kind):
     fuzz(lambda chance: read(data, damaged(SHEETS[kind], chance)), kind)
 
 
-def test_damaged_h5ad(read, tmp_path):
-    content = examples.h5ad(tmp_path / "a.h5ad")
-    # The work is done in a child process, which processor time does not count.
+@pytest.mark.parametrize("kind", IN_A_CHILD)
+def test_damaged_files_that_a_child_process_loads(read, kind, tmp_path):
+    content = IN_A_CHILD[kind](tmp_path / "file")
     limits = {"max_h5ad_seconds": 2}
-    fuzz(lambda chance: read(damaged(content, chance), limits=limits), "h5ad", time.monotonic)
+    # Processor time does not count the child's.
+    fuzz(lambda chance: read(damaged_anywhere(content, chance), limits=limits), kind, time.monotonic)
 
 
 def test_an_h5ad_file_on_which_libhdf5_loops_is_refused(refusal, tmp_path):

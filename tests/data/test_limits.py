@@ -1,6 +1,7 @@
 import gzip
 import tempfile
 import tracemalloc
+from itertools import product
 
 import pandas as pd
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from rfselect.data.options import Limits
 from rfselect.errors import LimitError
 from tests.data import examples
-from tests.data.writing import workbook
+from tests.data.writing import ods, workbook, xls, zipped
 
 TABLE = "id,class,a,b\ns1,u,1,2\ns2,v,3,4\ns3,u,5,6\n"
 
@@ -23,6 +24,19 @@ TABLE = "id,class,a,b\ns1,u,1,2\ns2,v,3,4\ns3,u,5,6\n"
         ("max_cells", TABLE),
         ("max_cells", examples.JSON),
         ("max_cells", pd.DataFrame({"x": [1, 2, 3]}).to_parquet()),
+        ("max_cells", examples.VCF),
+        ("max_cells", zipped(examples.bed([[0, 1], [2, 1]]))),
+        ("max_cells", zipped(examples.TENX)),
+        ("max_cells", examples.biom_json(examples.COUNTS)),
+        ("max_cells", examples.ADAT),
+        ("max_cells", examples.OLINK_WIDE),
+        ("max_cells", examples.METABOLON_TEXT),
+        ("max_cells", examples.MOTHUR.split("0.03")[0]),
+        ("max_variables", examples.VCF),
+        ("max_json_bytes", examples.biom_json(examples.COUNTS)),
+        ("max_unpacked_bytes", zipped(examples.TENX)),
+        ("max_workbook_cells", xls(a=[["id", "x"], ["a", 1]])),
+        ("max_workbook_cells", ods([["id", "x"], ["a", 1]])),
         ("max_variables", TABLE),
         ("max_samples", TABLE),
         ("max_annotations", examples.PLINK),
@@ -39,6 +53,20 @@ def test_past_a_limit_the_refusal_names_its_setting(read, limit, content):
 
 def test_a_sparse_matrix_counts_at_its_dense_size(refusal, tmp_path):
     refusal("limit_exceeded", examples.h5ad(tmp_path / "a.h5ad"), limits={"max_cells": 5})
+
+
+def test_a_few_bytes_cannot_stand_for_a_vast_table(refusal, tmp_path):
+    refusal("limit_exceeded", "%%MatrixMarket matrix coordinate integer general\n90000 90000 1\n1 1 1\n")
+    refusal("damaged_file", "%%MatrixMarket matrix coordinate integer general\n9 9 90000000000\n1 1 1\n")
+    refusal("limit_exceeded", examples.counts_in_hdf5(tmp_path / "a", "biom"), limits={"max_cells": 5})
+
+
+def test_a_long_table_may_have_more_rows_than_there_may_be_samples(read):
+    limits = {"max_samples": 2, "max_variables": 3, "max_annotations": 2}
+    table = "sample,test,result\n" + "".join(
+        f"{s},{t},{n}.5\n" for n, (s, t) in enumerate(product("ab", "xyz"))
+    )
+    assert read(table + "\n" * 9, limits=limits).dataset.values.shape == (2, 3)
 
 
 def test_a_long_table_counts_at_its_wide_size(refusal):

@@ -4,6 +4,7 @@ import datetime
 
 import pytest
 
+import rfselect
 from rfselect.errors import InputError
 from tests.data.writing import cells, delimited, dropped, transposed, warnings, workbook
 
@@ -26,6 +27,31 @@ def test_an_analyte_mostly_below_its_limit_is_not_categorical(read, refusal):
     table = with_column("<0.01", "<0.02", "<0.01", "0.4")
     refusal("stray_text", table)
     assert cells(read(table, missing=["<*"]), "x") == [None, None, None, 0.4]
+
+
+@pytest.mark.parametrize("text", ["not detected", "Below LOD", "nicht nachweisbar"])
+def test_a_column_that_is_mostly_one_word_is_not_categorical(read, refusal, text):
+    table = with_column(*[text] * 9, "0.4", "1.7")
+    assert repr(text) in refusal("stray_text", table)
+    assert cells(read(table, missing=[text]), "x")[-3:] == [None, 0.4, 1.7]
+
+
+def test_doses_beside_a_control_are_categories(read):
+    column = ["control"] * 5 + ["0.5", "0.5", "2", "2"]
+    assert cells(read(with_column(*column)), "x") == column
+
+
+@pytest.mark.parametrize("style", ["%d.%m.%Y", "%d.%m.%y", "%Y.%m.%d", "%Y-%m-%d"])
+def test_dates_are_not_damaged_numbers(read, style):
+    dates = [datetime.date(2024, 1, 1 + row % 15).strftime(style) for row in range(30)]
+    assert cells(read(with_column(*dates, delimiter=";")), "x") == dates
+
+
+def test_infinite_values_are_counted_with_the_option_that_blanks_them(read):
+    table = with_column("-Inf", "1.5", "-inf", "2.5", "3", "-Inf")
+    with pytest.raises(InputError, match=r"3 infinite values in 1 variable.*--missing=-Inf"):
+        rfselect.select(read(table).dataset, outcome="class")
+    assert cells(read(table, missing=["-Inf"]), "x") == [None, 1.5, None, 2.5, 3, None]
 
 
 def test_a_column_of_percentages_is_not_categorical(refusal):
@@ -166,7 +192,7 @@ def test_labels_are_stripped_and_near_twins_reported(read):
 
 
 def test_an_outcome_among_the_row_names_points_to_orientation(read):
-    table = "gene,s1,s2,s3\nweight,1.5,2.5,3\nTP53,4,5,6\n"
+    table = "id,a,b,c\nweight,1.5,2.5,3\nTP53,4,5,6\n"
     reading = read(table)
     assert warnings(reading) == ["orientation_assumed"]
     with pytest.raises(InputError, match="orientation"):
@@ -234,14 +260,43 @@ def test_the_only_accent_may_come_late_in_a_large_file(read):
         ("not_text", b"id,x\n\0\1\2"),
         ("damaged_file", b"\x1f\x8b\x08\0\0"),
         ("unsupported_format", b"\xd0\xcf\x11\xe0\xa1\xb1"),
-        ("unsupported_format", b"<!DOCTYPE html><p>Sign in"),
     ],
 )
 def test_what_is_no_table_is_refused(refusal, code, content):
     refusal(code, content)
 
 
-@pytest.mark.parametrize("option", [{"worksheet": "a"}, {"quantity": "iBAQ"}, {"repeats": "mean"}])
+@pytest.mark.parametrize(
+    ("start", "words"),
+    [
+        (b"<!DOCTYPE html><p>Sign in", "web page"),
+        (b"$FL2@(#) IBM SPSS STATISTICS", "SPSS"),
+        (b"<stata_dta><header>", "export delimited"),
+        (b"\x72\2\1\0", "export delimited"),
+        (bytes(12) + b"\xc2\xea\x81\x60", "PROC EXPORT"),
+        (b"^DATABASE = GeoMiame\n!Database_name = GEO\n", "Series Matrix"),
+        (b"#METABOLOMICS WORKBENCH x\nVERSION\t1\n", "METABOLITE_DATA_START"),
+        (b"\x6c\x1b\x10", "--make-bed"),
+        (b"BCF\2\2", "bcftools"),
+        (b"@read1\nACGT\n+\nFFFF\n", "FASTQ"),
+        (b"Run\tProtein.Group\tPrecursor.Id\tQ.Value\na\tP1\tAK2\t0.1\n", "pg_matrix"),
+        (b"Name\tLength\tEffectiveLength\tTPM\tNumReads\nT1\t9\t8\t1.5\t3\n", "quantmerge"),
+    ],
+)
+def test_a_known_format_that_is_not_read_is_named_with_its_export_step(refusal, start, words):
+    assert words in refusal("unsupported_format", start)
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"worksheet": "a"},
+        {"layer": "raw"},
+        {"samples_header_line": 2},
+        {"quantity": "iBAQ"},
+        {"repeats": "mean"},
+    ],
+)
 def test_an_option_without_effect_is_refused(refusal, option):
     assert next(iter(option)) in refusal("option_not_applicable", with_column(1, 2), **option)
 

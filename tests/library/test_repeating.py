@@ -36,6 +36,7 @@ def test_a_repeat_reads_the_file_as_the_first_run_did():
     first = first_run()
     assert first["run"]["request"] == {"outcome": "class"}
     assert first["run"]["reading"] == {
+        "ordered": [],
         "format": "featurecounts",
         "options": {"normalize": "none"},
         "normalize": "none",

@@ -1,11 +1,15 @@
 import csv
 import io
+import os
+import subprocess
 
 import numpy as np
+import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rfselect.report.export import write_csv
+from tests.service.servers import program
 
 
 def written(**table):
@@ -39,3 +43,14 @@ def test_floats_read_back_exactly(numbers):
 
 def test_a_long_table_keeps_every_row():
     assert [row[0] for row in written(rank=np.arange(120_000.0))[1:]] == list(map(str, range(120_000)))
+
+
+def test_letters_beyond_ascii_get_the_mark_that_excel_needs_and_read_back_in_pandas_and_r(tmp_path):
+    names, path = ["TNF-α", "IL-1β"], tmp_path / "variables.csv"
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        write_csv({"name": np.array(names, object), "x": np.array([1.0, 2.0])}, stream)
+    assert path.read_bytes().startswith(b"\xef\xbb\xbfname,")
+    assert pd.read_csv(path)["name"].tolist() == names
+    script = f"t <- read.csv('{path}'); cat(names(t), t$name)"
+    in_r = subprocess.check_output([program("Rscript"), "-e", script], env=os.environ | {"LC_ALL": "C.UTF-8"})
+    assert in_r.decode().split() == ["name", "x", *names]

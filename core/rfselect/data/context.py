@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from rfselect.data.description import Provenance
 from rfselect.data.options import Limits, ReadOptions
-from rfselect.errors import InputError, suggestion
+from rfselect.errors import InputError, cited, listing, suggestion
 
 
 @dataclass(frozen=True)
@@ -17,19 +17,26 @@ class Context:
     notes: Provenance = field(default_factory=Provenance)
 
 
-def quoted(text: str) -> str:
-    """A file's text, cut to fit in a message."""
-    return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
 def position_of(name: str, names: Sequence[str], option: str) -> int:
     """Where the column that `option` names stands."""
     if name not in names:
         raise InputError(
-            f"{option}: the file has no column named {quoted(name)}.{suggestion(name, names)}",
+            f"{option}: the file has no column named {cited(name)}.{suggestion(name, names)}",
             "unknown_column",
         )
     return names.index(name)
+
+
+def choose_layer(layers: Sequence[str], context: Context, usual: str | None = None) -> str:
+    """Which of a file's matrices to read: the one that `layer` names, else the `usual` or the only one."""
+    wanted = context.options.layer or (usual if usual in layers or len(layers) != 1 else layers[0])
+    if wanted is not None and wanted in layers:
+        return wanted
+    problem = f"no matrix {cited(wanted)}" if wanted else "several matrices"
+    raise InputError(
+        f"The file has {problem}. Set layer to one of its own: {listing(layers, 20) or 'it has none'}.",
+        "unknown_layer" if wanted else "ambiguous_layer",
+    )
 
 
 def require_extra(extra: str, library: str) -> None:
@@ -46,7 +53,7 @@ def library_failures(kind: str) -> Iterator[None]:
         raise
     except BaseException as error:  # A panic in a Rust library is no Exception.
         raise InputError(
-            f"The file begins like {kind} but cannot be read ({quoted(str(error))}). "
+            f"The file begins like {kind} but cannot be read ({cited(str(error))}). "
             "It may be damaged or cut short: save or copy it again.",
             "damaged_file",
         ) from error

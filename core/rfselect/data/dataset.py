@@ -46,7 +46,7 @@ class Dataset:
     values: Floats
     """Samples in rows, in either memory order. NaN is missing."""
     levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """The sorted labels of each text variable, whose values are positions in that list."""
+    """The labels of each text variable, sorted unless the file orders them. Its values are positions."""
     annotations: Mapping[str, Column] = field(default_factory=dict)
     sample_ids: Sequence[str] | None = None
     twins: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -84,7 +84,7 @@ class Dataset:
         if name in self.positions:
             return Column(self.values[:, self.positions[name]], self.levels.get(name), self.twins.get(name))
         if name in self.sample_labels:
-            advice = " A row has that name: if samples are in columns, set orientation to samples_in_columns."
+            advice = " A sample has that name: if the table was read the wrong way round, set orientation."
         else:
             advice = suggestion(name, [*self.annotations, *self.names])
         raise InputError(f"{role}: the data have no column named {name!r}.{advice}", "unknown_column")

@@ -49,6 +49,8 @@ class LikelyOutcome(_Documented):
 class SampleSheet(_Documented):
     id_column: str | None
     """Null for a CLS file, which matches by position."""
+    rule: str | None = None
+    """How ids that are not spelled alike were matched."""
     columns: list[str]
     """The annotations that it gave."""
     matched: int
@@ -72,6 +74,8 @@ class Provenance(_Documented):
     """As they apply: compression, encoding, delimiter, decimal, header_line, worksheet and quantity."""
     id_column: str | None = None
     normalize: Literal["none", "cpm"] = "none"
+    ordered: list[str] = []
+    """The categories that the file declares to be ordered. As predictors they are split in that order."""
     sample_sheet: SampleSheet | None = None
     dropped: list[Dropped] = []
     warnings: list[Notice] = []

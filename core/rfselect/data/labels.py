@@ -4,6 +4,9 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
+FEWEST_VALUES_TO_TELL_IDS = 8
+_ID_LIKE_SHARE = 0.9
+
 
 def as_label(value: object) -> str:
     """The name of the level that a value stands for: 1.0 is "1"."""
@@ -26,3 +29,8 @@ def similar_labels(labels: Iterable[str]) -> list[list[str]]:
     for label in labels:
         groups[label_key(label)].append(label)
     return [group for group in groups.values() if len(group) > 1]
+
+
+def differs_like_ids(n_labels: int, n_values: int) -> bool:
+    """Whether a text column's labels are so nearly all different that they are ids, not categories."""
+    return n_values >= FEWEST_VALUES_TO_TELL_IDS and n_labels > _ID_LIKE_SHARE * n_values

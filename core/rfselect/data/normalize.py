@@ -3,10 +3,10 @@
 import numpy as np
 
 from rfselect.data.cells.names import OUTCOME_NAME
-from rfselect.data.context import Context, quoted
+from rfselect.data.context import Context
 from rfselect.data.dataset import Dataset
 from rfselect.data.formats.counts import COUNT_FORMATS
-from rfselect.errors import InputError, listing
+from rfselect.errors import InputError, cited, listing
 
 
 def counts_per_million(dataset: Dataset, context: Context) -> None:
@@ -22,7 +22,7 @@ def counts_per_million(dataset: Dataset, context: Context) -> None:
     invalid = ((values < 0) | np.isinf(values)).any(axis=0) & is_count
     if invalid.any():
         raise InputError(
-            f"normalize: {quoted(dataset.names[invalid.argmax()])} has negative or infinite values, so it "
+            f"normalize: {cited(dataset.names[invalid.argmax()])} has negative or infinite values, so it "
             "holds no counts. Name it in annotations, or set normalize to none.",
             "not_counts",
         )

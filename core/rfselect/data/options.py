@@ -19,7 +19,7 @@ class ReadOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
     orientation: Orientation | None = None
-    """Whether each sample is a row or a column. By default the format, a sheet or a row of labels decides."""
+    """Whether each sample is a row or a column. By default the format, a sheet or the names decide."""
     id_column: _Text | None = None
     """The column of sample ids or, with samples in columns, of variable names."""
     annotations: _Texts = []
@@ -37,11 +37,15 @@ class ReadOptions(BaseModel):
     normalize: Literal["none", "cpm"] | None = None
     """`cpm` scales each sample to counts per million: the default for featureCounts, HTSeq and STAR."""
     quantity: _Text | None = None
-    """MaxQuant's family of columns, such as `iBAQ`. By default `LFQ intensity`."""
+    """Which of several values for each sample to read: MaxQuant's `iBAQ`, say, or VCF's `DS`."""
+    layer: _Text | None = None
+    """Which of several matrices to read: h5ad's `raw` or a layer, an object in RData, a label of mothur's."""
     samples_id_column: _Text | None = None
     """The sample sheet's column of ids. By default the one that matches the data."""
     samples_worksheet: _Text | None = None
-    """The sheet to read, where the sample sheet is a workbook with several."""
+    """The worksheet that holds the sample sheet: in its own workbook or, without one, in the data's."""
+    samples_header_line: PositiveInt | None = None
+    """`header_line` for the sample sheet."""
     delimiter: Literal["comma", "tab", "semicolon", "pipe", "space"] | None = None
     """What separates cells, where the file leaves it open."""
     decimal: Literal["point", "comma"] | None = None
@@ -99,7 +103,7 @@ class Limits(BaseModel):
     max_name_length: PositiveInt = 4_000
     """Characters in a name, a sample id or a category."""
     max_h5ad_seconds: PositiveInt = 30
-    """Seconds to load an h5ad file, and as many again for each 50 MB. A damaged one can stall for ever."""
+    """Seconds for a child process to load a file, and more for a large one. A damaged one can stall it."""
 
     @classmethod
     def from_environment(cls) -> Self:

@@ -2,8 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -18,15 +18,15 @@ from rfselect.data.formats.counts import COUNT_FORMATS
 from rfselect.data.inspection import describe
 from rfselect.data.normalize import counts_per_million
 from rfselect.data.options import DEFAULT_OPTIONS, Limits, ReadOptions
-from rfselect.data.recognition import check_start, read_sheet, read_table
+from rfselect.data.recognition import check_start, read_contents, read_sheet
 from rfselect.data.record import ReadingRecord
-from rfselect.data.sheets.joining import Sheet, join
+from rfselect.data.sheets.joining import FROM_SHEET, Sheet, blaming_the_sheet, join, sheet_context
 from rfselect.data.table.assembly import assemble
-from rfselect.data.unpacking import open_unpacked
+from rfselect.data.table.matrix import Matrix, as_table
+from rfselect.data.unpacking import Parcel
 from rfselect.errors import InputError, warn
 
-_FROM_SHEET = "Sample sheet: "
-_SHEET_OPTIONS = {"samples_id_column", "samples_worksheet"}
+_SHEET_OPTIONS = {"samples_id_column", "samples_worksheet", "samples_header_line"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,23 +67,23 @@ def read_files(
 ) -> Reading:
     """`read_dataset` for the command and the service, which show warnings themselves and change no data."""
     context = Context(options, limits or Limits.from_environment())
-    sheet_context = _sheet_context(context)
     with ExitStack() as files, np.errstate(invalid="ignore", over="ignore"):
-        sheet = _read_sheet(samples, sheet_context, files) if samples else None
-        file = files.enter_context(open_unpacked(path, context, check_start))
-        table, labels = read_table(file, context, sheet)
-        dataset = assemble(table, context)
+        sheet = _read_sheet(samples, context, files) if samples else None
+        parcel = Parcel(path, context, files, check_start)
+        contents = read_contents(parcel, context, sheet)
+        data = contents.data
+        dataset = assemble(as_table(data, context) if isinstance(data, Matrix) else data, context)
         if not dataset.n_variables:
             raise InputError("The table has no variables beside its ids and annotations.", "no_table")
         if options.normalize == "cpm" or (not options.normalize and context.notes.format in COUNT_FORMATS):
             counts_per_million(dataset, context)
-        if sheet:
-            dataset = _joined(dataset, sheet, context, sheet_context)
+        if contents.sheet:
+            dataset = _joined(dataset, contents.sheet, context)
     _check_options_applied(dataset, context)
     context.notes.options = options.given()
-    context.notes.file_sha256 = _sha256(path)
+    context.notes.file_sha256 = _sha256(parcel.path)
     context.notes.samples_sha256 = _sha256(samples) if samples else None
-    return _described(dataset, context.notes, labels)
+    return _described(dataset, context.notes, contents.labels)
 
 
 def attach_samples(
@@ -94,23 +94,26 @@ def attach_samples(
     limits: Limits | None = None,
 ) -> Reading:
     """The same matrix with this sheet in place of any earlier one. `options` apply to the sheet."""
+    options = options.model_copy(
+        update={"samples_header_line": options.samples_header_line or options.header_line}
+    )
     notes = Provenance.model_validate(description.model_dump(exclude={"sample_sheet"}))
-    notes.warnings = [notice for notice in notes.warnings if not notice.detail.startswith(_FROM_SHEET)]
-    notes.dropped = [dropped for dropped in notes.dropped if not dropped.reason.startswith(_FROM_SHEET)]
+    notes.warnings = [notice for notice in notes.warnings if not notice.detail.startswith(FROM_SHEET)]
+    notes.dropped = [dropped for dropped in notes.dropped if not dropped.reason.startswith(FROM_SHEET)]
     earlier = description.sample_sheet.columns if description.sample_sheet else []
+    notes.ordered = [name for name in notes.ordered if name not in earlier]
     own = {name: column for name, column in dataset.annotations.items() if name not in earlier}
     dataset = replace(dataset, annotations=own)
     context = Context(options, limits or Limits.from_environment(), notes)
-    sheet_context = _sheet_context(context)
     with ExitStack() as files, np.errstate(invalid="ignore", over="ignore"):
-        sheet = _read_sheet(Path(samples), sheet_context, files)
+        sheet = _read_sheet(Path(samples), context, files)
         if sheet.agreement(dataset.names) > sheet.agreement(dataset.sample_labels):
             raise InputError(
                 "The sheet's samples are this dataset's variables, so the data were read the wrong way "
                 "round. Upload the data again together with the sheet.",
                 "wrong_orientation",
             )
-        dataset = _joined(dataset, sheet, context, sheet_context)
+        dataset = _joined(dataset, sheet, context)
     if notes.options is not None:
         notes.options = _with_sheet_options(ReadOptions.of(notes.options), options).given()
     notes.samples_sha256 = _sha256(Path(samples))
@@ -138,35 +141,23 @@ def _described(dataset: Dataset, notes: Provenance, labels: dict[str, JsonValue]
     return Reading(replace(dataset, reading=record).held(), description, labels)
 
 
-def _sheet_context(context: Context) -> Context:
-    """A sheet has a dialect and a layout of its own."""
-    shared = context.options.model_dump(include={"missing", "text_columns", "decimal", "samples_id_column"})
-    return Context(ReadOptions(worksheet=context.options.samples_worksheet, **shared), context.limits)
-
-
-@contextmanager
-def _blaming_the_sheet() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(_FROM_SHEET + error.detail, error.code) from error
-
-
 def _read_sheet(path: Path, context: Context, files: ExitStack) -> Sheet:
-    with _blaming_the_sheet():
-        return read_sheet(files.enter_context(open_unpacked(path, context, check_start)), context)
+    own = sheet_context(context)
+    with blaming_the_sheet():
+        return read_sheet(Parcel(path, own, files, check_start).file, own)
 
 
-def _joined(dataset: Dataset, sheet: Sheet, context: Context, sheet_context: Context) -> Dataset:
-    with _blaming_the_sheet():
-        dataset = join(dataset, sheet, sheet_context)
-    notes, of_sheet = context.notes, sheet_context.notes
+def _joined(dataset: Dataset, sheet: Sheet, context: Context) -> Dataset:
+    with blaming_the_sheet():
+        dataset = join(dataset, sheet)
+    notes, of_sheet = context.notes, sheet.context.notes
     notes.sample_sheet = of_sheet.sample_sheet
+    notes.ordered += of_sheet.ordered
     for notice in of_sheet.warnings:
         if notice.code != "id_like_columns":  # All of a sheet's columns are annotations anyway.
-            notes.warn(notice.code, _FROM_SHEET + notice.detail)
+            notes.warn(notice.code, FROM_SHEET + notice.detail)
     notes.dropped += [
-        item.model_copy(update={"reason": _FROM_SHEET + item.reason}) for item in of_sheet.dropped
+        item.model_copy(update={"reason": FROM_SHEET + item.reason}) for item in of_sheet.dropped
     ]
     return dataset
 
@@ -181,10 +172,12 @@ def _check_options_applied(dataset: Dataset, context: Context) -> None:
         "orientation": options.orientation == notes.orientation,
         "id_column": options.id_column == notes.id_column,
         "long": notes.format == "long",
-        "repeats": notes.format == "long",
-        "samples_id_column": notes.sample_sheet is not None,
-        "samples_worksheet": notes.sample_sheet is not None,
-        **{name: name in notes.dialect for name in ("worksheet", "quantity", "delimiter", "header_line")},
+        "repeats": notes.format in ("long", "olink_long"),
+        **dict.fromkeys(_SHEET_OPTIONS, notes.sample_sheet is not None),
+        **{
+            name: name in notes.dialect
+            for name in ("worksheet", "quantity", "layer", "delimiter", "header_line")
+        },
     }
     for option, applied in applies.items():
         if getattr(options, option) and not applied:

@@ -17,6 +17,8 @@ class ReadingRecord(BaseModel, frozen=True, use_attribute_docstrings=True):
     """The reading options that were given. Null for a dataset that was stored without them."""
     normalize: Literal["none", "cpm"]
     """The normalisation that was applied, whether by an option or as the format's default."""
+    ordered: list[str] = []
+    """The categories that the file declares to be ordered."""
     warnings: list[Notice]
     file_sha256: str | None = None
     """Of the file as it was sent, before any unpacking."""

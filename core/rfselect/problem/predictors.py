@@ -8,12 +8,12 @@ import numpy as np
 
 from rfselect.arrays import Flags, Floats, Ints
 from rfselect.data.dataset import Column, Dataset
+from rfselect.data.labels import differs_like_ids
 from rfselect.errors import InputError, Notice, listing
 from rfselect.problem.outcome import outcome_columns, recoded
 from rfselect.spec import Analysis
 from rfselect.threads import column_chunks
-
-_ID_LIKE_SHARE = 0.9
+from rfselect.wording import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,13 +96,8 @@ def choose_predictors(dataset: Dataset, spec: Analysis, rows: Ints, warnings: li
     texts -= {*spec.ordered, *roles}
     listed, excluded = ~marked(roles), marked(spec.exclude)
     least, greatest, incomplete = _ranges(candidates, rows)
-    for column in np.flatnonzero((np.isinf(least) | np.isinf(greatest)) & listed & ~excluded)[:1]:
-        sample = rows[np.isinf(candidates.read(np.array([column]), rows)[0])][0]
-        raise InputError(
-            f"{names[column]!r} is infinite in sample {dataset.sample_labels[sample]!r}. Correct the value, "
-            "mark it as missing, or name the column in exclude.",
-            "infinite_value",
-        )
+    if len(infinite := np.flatnonzero((np.isinf(least) | np.isinf(greatest)) & listed & ~excluded)):
+        raise _infinite_values(candidates, infinite, rows)
     id_like = sorted(
         name for name in texts - {*spec.categorical, *spec.exclude} if _is_id(dataset.column(name), rows)
     )
@@ -125,7 +120,8 @@ def choose_predictors(dataset: Dataset, spec: Analysis, rows: Ints, warnings: li
         raise InputError(f"No predictor is left to analyse ({why or 'the data hold none'}).", "no_predictors")
     labels = {position(name): dataset.column(name).levels or [] for name in texts}
     labels |= {position(name): levels for name, levels in spec.ordered.items()}
-    categorical = marked(texts | set(spec.categorical))
+    in_file_order = dataset.reading.ordered if dataset.reading else []
+    categorical = marked(texts.difference(in_file_order) | set(spec.categorical))
     many_levels, categories = categorical.copy(), np.flatnonzero(categorical)
     for chunk in column_chunks(len(categories), len(rows)):
         own = categories[chunk]
@@ -183,6 +179,23 @@ def _ranges(candidates: Candidates, rows: Ints) -> tuple[Floats, Floats, Flags]:
     return found[0], found[1], found[2] > 0
 
 
+def _infinite_values(candidates: Candidates, columns: Ints, rows: Ints) -> InputError:
+    counts = {"-Inf": 0, "Inf": 0}
+    for chunk in column_chunks(len(columns), len(rows)):
+        values = candidates.read(columns[chunk], rows)
+        for spelling in counts:
+            counts[spelling] += int(np.count_nonzero(values == float(spelling)))
+    sample = candidates.dataset.sample_labels[rows[np.isinf(candidates.read(columns[:1], rows)[0])][0]]
+    options = " ".join(f"--missing={spelling}" for spelling, count in counts.items() if count)
+    return InputError(
+        f"{candidates.names[columns[0]]!r} is infinite in sample {sample!r}. In all: "
+        f"{counted(sum(counts.values()), 'infinite value')} in {counted(len(columns), 'variable')}. If they "
+        f"stand for nothing measured, as the logarithm of 0 does, read the file with {options} (the option "
+        "missing). Otherwise correct them, or name the columns in exclude.",
+        "infinite_value",
+    )
+
+
 def _is_id(column: Column, rows: Ints) -> bool:
     known = column.values[rows][~np.isnan(column.values[rows])]
-    return len(known) >= 10 and len(np.unique(known)) > _ID_LIKE_SHARE * len(known)
+    return differs_like_ids(len(np.unique(known)), len(known))

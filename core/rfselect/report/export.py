@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, TextIO
 
 from numpy.typing import NDArray
@@ -15,8 +16,11 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def csv_chunks(table: Arrays) -> Iterator[str]:
-    """The header, then the rows in pieces. Null is an empty cell, and floats read back exactly."""
-    yield _lines([[_csv_cell(spreadsheet_safe(name))] for name in table])
+    """The header, then the rows in pieces, for UTF-8. Null is an empty cell, and floats read back exactly."""
+    # Excel needs a byte-order mark to see UTF-8. pandas and R skip it, and plain ASCII is better without.
+    texts = (str(cell) for column in table.values() if column.dtype.kind in "OUT" for cell in column.tolist())
+    mark = "" if all(map(str.isascii, chain(table, texts))) else "\ufeff"
+    yield mark + _lines([[_csv_cell(spreadsheet_safe(name))] for name in table])
     step = max(1, _CELLS_AT_ONCE // max(1, len(table)))
     for start in range(0, max(map(len, table.values()), default=0), step):
         yield _lines([_cells(name, column[start : start + step]) for name, column in table.items()])

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from rfselect.arrays import Flags
-from rfselect.data.context import Context, quoted
-from rfselect.errors import InputError, listing
+from rfselect.data.context import Context
+from rfselect.errors import InputError, cited, listing
 
 _OUTER_NAMES = 200
 _PERSON = "patient|subject|participant|proband|individual|donor|animal|mouse"
@@ -23,10 +23,35 @@ OTHER_ID = re.compile(
 )
 """A column of ids that may repeat, such as the subjects'."""
 VARIABLE_ID = re.compile(
-    r"#?\s*((gene|probe(set)?|protein|transcript|feature|metabolite|compound|analyte|otu|snp|cpg|variable)s?"
-    r"([ _.-]*(id|name|symbol)s?)?|id_ref|symbol|taxon|ensembl.*)",
+    r"#?\s*((gene|probe([ _.]?set)?|protein|peptide|precursor|transcript|feature|metabolite|compound|analyte"
+    r"|otu|asv|snp|cpg|variable|lipid|mirna|pathway|clade|biochemical|chemical)s?"
+    r"([ _.-]*(id|name|symbol|group|family|accession)s?)?|id_ref|(hugo_|hgnc_)?symbol|taxon(omy)?|taxa"
+    r"|(target|tracking)_id|ens(embl|gene).*|entrez.*|uniprot.*|composite element ref|pg\.\w+)",
     re.IGNORECASE,
 )
+_VARIABLE_FACT = re.compile(
+    rf"{VARIABLE_ID.pattern}|(.*[ _.])?(description|biotype|lineage|tax_?id)|chr(om|omosome)?"
+    r"|start|end|strand"
+    r"|((gene|protein|sequence|effective)[ _.]?)?length|gene[ _.]?(type|version)|(molecular|mol\.) weight.*"
+    r"|(row |average |best )?(m[/.]?z|rt|retention[ _.]time)[ _.]?(min|max|med|\(min\)|\[min\])?|row .*"
+    r"|((neutral|exact|monoisotopic) )?mass|npeaks|ms_level|peakidx|isotopes|adduct|pcgroup|charge|formula"
+    r"|(precursor|stripped|modified)\.\w+|proteotypic|n\.(\w+\.)?sequences|numberpsm|maxpepprob"
+    r"|referenceintensity|basemean|aveexpr|log2?[ _.]?(fc|fold[ _.]?change)|lfcse|padj|fdr"
+    r"|(adj[ _.]?|detection[ _.]?)?[pq][ _.-]?val(ue)?",
+    re.IGNORECASE,
+)
+MEASURED_NAME = re.compile(
+    rf"{VARIABLE_ID.pattern}"
+    r"|(test|assay|target|analysis|parameter|(bio)?marker|measure(ment)?)([ _.-]*(id|name|code))?",
+    re.IGNORECASE,
+)
+"""In a long table, the column that says what was measured."""
+VALUE_NAME = re.compile(
+    r"(.*[ _.])?(value|result|npx|conc(entration)?|abundance|intensity|expression|counts?|quantity|area)",
+    re.IGNORECASE,
+)
+"""In a long table, the column of values."""
+FILE_ENDING = r"\.(?:[bs]am|cram|f(?:ast)?q|gz|cel|idat|raw|d|wiff2?|mzx?ml|dia|cdf|txt|[ct]sv|sf|vcf|fcs)"
 OUTCOME_NAME = re.compile(
     r"y|(class|label|group|outcome|response|diagnosis|condition|phenotype|status|disease|treatment)(e?s)?",
     re.IGNORECASE,
@@ -46,6 +71,13 @@ _DATE = re.compile(
 def names_rows(corner: str) -> bool:
     """Whether a header cell says that the column below it holds names or ids."""
     return is_id_name(corner) or (len(corner) < 100 and bool(VARIABLE_ID.fullmatch(corner)))
+
+
+def describes_variables(name: str, by_id: bool = True) -> bool:
+    """Whether, with samples in columns, a column of this name is no sample. `by_id` counts any id's too."""
+    return len(name) < 100 and bool(
+        _VARIABLE_FACT.fullmatch(name) or (by_id and name[-3:].lower() in ("_id", " id", ".id"))
+    )
 
 
 def is_id_name(name: str) -> bool:
@@ -73,9 +105,18 @@ def repeated(names: Sequence[str]) -> list[str]:
     return [] if len(set(names)) == len(names) else [name for name, n in Counter(names).items() if n > 1]
 
 
+def told_apart(names: Sequence[str], ids: Sequence[str]) -> list[str]:
+    """Readable names, with the format's own id where two share a name, or in place of a blank one."""
+    repeats = set(repeated(names))
+    return [
+        f"{name} ({own})" if name and name in repeats else name or own
+        for name, own in zip(names, ids, strict=True)
+    ]
+
+
 def check_texts(texts: Sequence[str], what: str, context: Context) -> None:
     longest = max(texts, key=len, default="")
-    context.limits.check("max_name_length", len(longest), f"characters in the {what} {quoted(longest)}")
+    context.limits.check("max_name_length", len(longest), f"characters in the {what} {cited(longest)}")
     if "\0" in "".join(texts):
         raise InputError(f"A {what} holds a NUL character. Take it out.", "not_text")
 
@@ -98,7 +139,7 @@ def distinct_names(names: Sequence[str], context: Context) -> list[str]:
     context.notes.warn(
         "repeated_names",
         f"Some names occur more than once: {listing(repeats)}. They are kept apart, the second as "
-        f"{quoted(repeats[0] + ' (2)')} and so on.",
+        f"{cited(repeats[0] + ' (2)')} and so on.",
     )
     taken = set(names)
     counts: Counter[str] = Counter()

@@ -6,7 +6,7 @@ import numpy as np
 
 from rfselect.arrays import Ints
 from rfselect.data.cells.categories import STRAY
-from rfselect.data.cells.lexicon import MISSING, is_number, text_places
+from rfselect.data.cells.lexicon import MISSING, is_filled, is_number, text_places
 from rfselect.data.cells.names import names_rows
 from rfselect.data.context import Context
 from rfselect.data.table.grid import Grid
@@ -28,6 +28,16 @@ def counting_tool(grid: Grid) -> str | None:
     if "Geneid" in grid.header and len(_FEATURECOUNTS.intersection(grid.header)) > 2:
         return "featurecounts"
     return next((tool for tool in _TALLIES if len(_tally_rows(grid, tool))), None)
+
+
+def is_named_gene(grid: Grid) -> bool:
+    """Whether the header is an id, HTSeq's additional attributes such as the gene's name, and counts."""
+    header = grid.header
+    if counting_tool(grid) != "htseq" or not header[0] or names_rows(header[0]):
+        return False
+    has_counts = np.asarray(grid.has_number[_tally_rows(grid, "htseq")].any(axis=0))
+    counts = [name for name, is_count in zip(header, has_counts, strict=True) if is_count]
+    return len(header) - 1 > len(counts) > 0 and all(map(str.isdecimal, counts))
 
 
 def has_gene_for_header(header: list[str], grid: Grid) -> bool:
@@ -62,12 +72,30 @@ def read_counts(grid: Grid, tool: str, has_header: bool, context: Context) -> Ta
             "single_sample",
         )
     rows, columns = occupied(grid, context)
+    facts = _extra_attributes(grid)
     if tool in _TALLIES:
         rows, columns = without_totals(grid, rows, columns, 0, context)
         tallies = _tally_rows(grid, tool)
         context.notes.drop("variables", grid.written(0, tallies), "reads that belong to no gene")
         rows = np.setdiff1d(rows, tallies)
+        # The tallies have no attributes, so a numeric one shows by its gap there.
+        attributes = columns[1:][~is_filled(grid.cells[np.ix_(tallies, columns[1:])]).any(axis=0)]
+        if len(attributes) < len(columns) - 1:
+            facts += [grid.header[column] for column in attributes.tolist()]
     if not has_header:
         columns = columns[np.take((grid.has_text | grid.has_number).any(axis=0), columns)]
         context.notes.warn("numbered_samples", "The file names no samples, so they are numbered from 1.")
-    return variables_in_rows(grid, rows, columns, context)
+    table = variables_in_rows(grid, rows, columns, context, facts=facts)
+    if not has_header:
+        table.ids = [str(number + 1) for number in range(len(table.samples))]
+    return table
+
+
+def _extra_attributes(grid: Grid) -> list[str]:
+    """featureCounts puts them before the samples, and names them in the command on its first line."""
+    for title in grid.titles:
+        if named := re.search(r"--extraAttributes[\"= ]+([^\" ]+)", title):
+            return re.split(r"[, ]", named[1])
+    first_file = next((at for at, name in enumerate(grid.header) if name.endswith((".bam", ".sam"))), 0)
+    are_files = all(name.endswith((".bam", ".sam")) for name in grid.header[first_file:] if name)
+    return grid.header[:first_file] if are_files and "Geneid" in grid.header else []

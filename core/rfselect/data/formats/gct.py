@@ -35,6 +35,8 @@ def read_gct(source: Source, context: Context) -> Table:
             f"{len(rows) - annotations:,} of {len(columns):,}. If it is not cut short, correct that line.",
             "size_mismatch",
         )
+    if source.head[0].cells[0] == "#1.3":
+        grid.mark_missing("-666", slice(1 + descriptions, None))
     given = context.options.id_column
     name_column = 0 if given is None else position_of(given, names[: 1 + descriptions], "id_column")
     unused = [name for column, name in enumerate(names[: 1 + descriptions]) if column != name_column]

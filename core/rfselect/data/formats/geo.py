@@ -58,7 +58,9 @@ def _sample_fields(source: Source) -> tuple[dict[str, list[str]], int]:
         if key.startswith("!series_matrix_table_begin"):
             break
         if key.startswith("!Sample_"):
-            lines.append((key.strip().removeprefix("!Sample_"), [cell.strip() for cell in cells]))
+            lines.append(
+                (key.strip().removeprefix("!Sample_"), [cell.replace("\n", " ").strip() for cell in cells])
+            )
             source.context.limits.check("max_annotations", len(lines), "!Sample_ lines")
     accessions = next((cells for key, cells in lines if key == _ACCESSION), None)
     if not accessions:

@@ -1,5 +1,6 @@
 """Reading a `JsonTable`."""
 
+import re
 from collections.abc import Sequence
 from typing import IO
 
@@ -9,28 +10,33 @@ from pydantic import JsonValue, ValidationError
 from rfselect.arrays import Floats
 from rfselect.data.cells.categories import metadata_column
 from rfselect.data.cells.lexicon import Lexicon
-from rfselect.data.context import Context, quoted
+from rfselect.data.context import Context
 from rfselect.data.json_table import JsonTable
 from rfselect.data.labels import as_cell
 from rfselect.data.table.grid import check_size
 from rfselect.data.table.oriented import Table
-from rfselect.errors import InputError
+from rfselect.errors import InputError, cited
 
+MAGIC = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*("|\}|$)|\[\s*[\[{])')
 Cell = float | str | bool | None
 
 
-def read_json(file: IO[bytes], context: Context) -> tuple[Table, dict[str, JsonValue]]:
-    """The table, and those of `name`, `reference` and `metadata` that the body has."""
-    context.notes.format = "json"
+def json_content(file: IO[bytes], context: Context) -> bytes:
     context.limits.check("max_json_bytes", file.seek(0, 2), "bytes of JSON")
     file.seek(0)
-    body = _parsed(file.read().removeprefix(b"\xef\xbb\xbf"))
+    return file.read().removeprefix(b"\xef\xbb\xbf")
+
+
+def read_json(content: bytes, context: Context) -> tuple[Table, dict[str, JsonValue]]:
+    """The table, and those of `name`, `reference` and `metadata` that the body has."""
+    context.notes.format = "json"
+    body = _parsed(content)
     rows, names = body.values, body.variables
     check_size(len(rows), len(names), context)
     for position, row in enumerate(rows):
         _check_length(f"values.{position}", row, len(names), "variable")
     for name, column in body.annotations.items():
-        _check_length(f"annotations.{quoted(name)}", column, len(rows), "row of values")
+        _check_length(f"annotations.{cited(name)}", column, len(rows), "row of values")
     if body.sample_ids is not None:
         _check_length("sample_ids", body.sample_ids, len(rows), "row of values")
     lexicon = Lexicon(context, "point")

@@ -7,26 +7,109 @@ import numpy as np
 from rfselect.arrays import Floats, Ints
 from rfselect.data.cells.categories import metadata_column
 from rfselect.data.cells.lexicon import is_filled, is_text
-from rfselect.data.cells.names import OUTCOME_NAME
-from rfselect.data.context import Context, position_of, quoted
-from rfselect.data.table.grid import Grid, check_size
-from rfselect.data.table.margins import occupied, without_footer
+from rfselect.data.cells.names import MEASURED_NAME, OUTCOME_NAME, SAMPLE_ID, VALUE_NAME, is_id_name
+from rfselect.data.context import Context, position_of
+from rfselect.data.table.grid import WIDEST_LONG_TABLE, Grid, check_size
+from rfselect.data.table.margins import without_footer
 from rfselect.data.table.oriented import Table
-from rfselect.errors import InputError
+from rfselect.errors import InputError, cited
+
+_FEWEST_UNNAMED_VARIABLES = 10
+_FEWEST_VARIABLES = 2
+Roles = tuple[int, int, int]
+"""The columns of the sample, the variable and the value."""
 
 
-def read_long(grid: Grid, context: Context) -> Table:
+def find_roles(grid: Grid, rows: Ints, columns: Ints, context: Context) -> Roles | None:
+    """From the option `long`, else from the names and the rows. None for a table that is not long."""
+    options = context.options
+    if options.long:
+        sample, variable, value = (position_of(name, grid.header, "long") for name in options.long)
+        return sample, variable, value
+    if options.orientation or options.id_column or len(columns) > WIDEST_LONG_TABLE:
+        return None
+    names = {
+        at: grid.header[at][:100] for at in columns.tolist() if grid.header[at] not in options.annotations
+    }
+    samples = [at for at, name in names.items() if is_id_name(name) and not MEASURED_NAME.fullmatch(name)]
+    samples.sort(key=lambda at: not SAMPLE_ID.fullmatch(names[at]))
+    samples = samples or [
+        at
+        for at in list(names)[:2]
+        if grid.has_text[rows, at].all() and not MEASURED_NAME.fullmatch(names[at])
+    ]
+    for sample in samples:
+        n_samples, sample_of = _coded(grid, rows, sample)
+        if n_samples == len(rows):
+            return None
+        variables = [
+            at
+            for at, name in names.items()
+            if at != sample and (MEASURED_NAME.fullmatch(name) or grid.has_text[rows, at].all())
+        ]
+        for variable in sorted(variables, key=lambda at: not MEASURED_NAME.fullmatch(names[at])):
+            n_variables, variable_of = _coded(grid, rows, variable)
+            n_pairs = len(np.unique(sample_of * n_variables + variable_of))
+            # Nearly every row is a pair of its own, and a good share of the possible pairs occur.
+            if (
+                min(n_samples, n_variables) >= _FEWEST_VARIABLES
+                and n_pairs >= max(0.8 * len(rows), 0.3 * n_samples * n_variables)
+                and n_pairs > max(n_samples, n_variables)
+            ):
+                values = [
+                    at
+                    for at in names
+                    if at not in (sample, variable) and _varies_freely(grid, rows, at, sample_of, variable_of)
+                ]
+                if roles := _settled(grid, sample, variable, values, n_variables):
+                    return roles
+    return None
+
+
+def _coded(grid: Grid, rows: Ints, column: int) -> tuple[int, Ints]:
+    distinct, codes = np.unique(grid.cells[rows, column].view(np.int64), return_inverse=True)
+    return len(distinct), codes
+
+
+def _varies_freely(grid: Grid, rows: Ints, column: int, sample_of: Ints, variable_of: Ints) -> bool:
+    """Whether the column holds numbers that belong neither to the sample nor to the variable."""
+    return bool(2 * grid.has_number[rows, column].sum() > grid.has_text[rows, column].sum()) and all(
+        len(grid.row_per_sample(rows, column, codes)[1]) for codes in (sample_of, variable_of)
+    )
+
+
+def _settled(grid: Grid, sample: int, variable: int, values: list[int], n_variables: int) -> Roles | None:
+    """Visits of patients have the shape of a long table too, so the names have to bear it out."""
+    named = [at for at in values if VALUE_NAME.fullmatch(grid.header[at][:100])]
+    is_measured = bool(MEASURED_NAME.fullmatch(grid.header[variable][:100]))
+    if is_measured and len(named) == 1 and len(values) <= 3:
+        return sample, variable, named[0]
+    is_likely = len(values) == 1 and (named or n_variables >= _FEWEST_UNNAMED_VARIABLES)
+    if is_likely or (is_measured and values and (named or len(values) <= 3)):
+        spelled = ",".join(grid.header[at] for at in (sample, variable, (named or values)[0]))
+        raise InputError(
+            f"Each row looks like one measurement, and not like one sample. If so, set long to "
+            f"{cited(spelled, 200)}: the sample, the variable and the value. If not, set orientation to "
+            "samples_in_rows.",
+            "ambiguous_layout",
+        )
+    return None
+
+
+def pivot(grid: Grid, rows: Ints, columns: Ints, roles: Roles, context: Context) -> Table:
+    """Those other `columns` that have one value for each sample become annotations."""
+    sample, variable, value = roles
     context.notes.format = "long"
-    sample, variable, value = (position_of(name, grid.header, "long") for name in context.options.long)
     context.notes.id_column = grid.header[sample]
-    rows, columns = occupied(grid, context)
     rows = without_footer(grid, rows, columns, context)
+    if not len(rows):
+        raise InputError("The table holds no measurements.", "no_table")
     ids, sample_of = _numbered(grid, rows, sample)
     names, variable_of = _numbered(grid, rows, variable)
     check_size(len(ids), len(names), context)
     origin = np.full((len(ids), len(names)), -1)
     cells = np.full(origin.shape, np.nan)
-    pairs, chosen, values = _one_per_pair(grid, rows, value, sample_of * len(names) + variable_of, context)
+    pairs, chosen, values = _one_per_pair(grid, rows, roles, sample_of * len(names) + variable_of, context)
     origin.flat[pairs], cells.flat[pairs] = chosen, values
 
     def spell(wanted: Ints) -> Sequence[Sequence[str]]:
@@ -46,7 +129,7 @@ def read_long(grid: Grid, context: Context) -> Table:
     varying = []
     for column in np.setdiff1d(columns, [sample, variable, value]).tolist():
         name = grid.header[column]
-        own, dissent = _row_per_sample(grid, rows, column, sample_of, len(ids))
+        own, dissent = grid.row_per_sample(rows, column, sample_of)
         if not len(dissent):
             table.metadata[name or "unnamed"] = metadata_column(name, grid.written(column, own), context)
             continue
@@ -54,8 +137,8 @@ def read_long(grid: Grid, context: Context) -> Table:
         if OUTCOME_NAME.fullmatch(name) or 20 * len(dissent) < len(rows):
             context.notes.warn(
                 "inconsistent_annotation",
-                f"{grid.place(rows[dissent[0]], column)}: {quoted(name)} differs from another row of sample "
-                f"{quoted(ids[sample_of[dissent[0]]])}, so the column is left out.",
+                f"{grid.place(rows[dissent[0]], column)}: {cited(name)} differs from another row of sample "
+                f"{cited(ids[sample_of[dissent[0]]])}, so the column is left out.",
             )
     context.notes.drop("columns", varying, "differs between the rows of a sample")
     return table
@@ -67,15 +150,15 @@ def _numbered(grid: Grid, rows: Ints, column: int) -> tuple[list[str], Ints]:
     positions = {name: position for position, name in enumerate(dict.fromkeys(written))}
     if "" in positions:
         place = grid.place(rows[written.index("")], column)
-        raise InputError(f"{place}: {quoted(grid.header[column])} is empty. Fill it in.", "missing_id")
+        raise InputError(f"{place}: {cited(grid.header[column])} is empty. Fill it in.", "missing_id")
     return list(positions), np.fromiter(map(positions.__getitem__, written), np.int64, len(written))
 
 
 def _one_per_pair(
-    grid: Grid, rows: Ints, value: int, pairs: Ints, context: Context
+    grid: Grid, rows: Ints, roles: Roles, pairs: Ints, context: Context
 ) -> tuple[Ints, Ints, Floats]:
     """Each pair that has a value, a row that it comes from, and the value under the rule for repeats."""
-    rule = context.options.repeats
+    rule, value = context.options.repeats, roles[2]
     if rule:
         known = is_filled(grid.cells[rows, value])
         rows, pairs = rows[known], pairs[known]
@@ -85,12 +168,10 @@ def _one_per_pair(
     values = grid.cells[rows, value]
     if rule is None and len(distinct) < len(pairs):
         first, second = rows[starts[np.argmax(counts > 1)] :][:2]
-        sample, variable = (
-            grid.written(grid.header.index(name), np.array([first]))[0] for name in context.options.long[:2]
-        )
+        sample, variable = (grid.written(column, np.array([first]))[0] for column in roles[:2])
         raise InputError(
             f"{grid.unit.capitalize()}s {grid.lines[first]} and {grid.lines[second]} both give "
-            f"{quoted(variable)} for sample {quoted(sample)}. "
+            f"{cited(variable)} for sample {cited(sample)}. "
             "Set repeats to mean, median, sum, first or last.",
             "repeated_pair",
         )
@@ -107,13 +188,3 @@ def _one_per_pair(
     spoiled = np.searchsorted(distinct, pairs[texts])
     chosen[spoiled], combined[spoiled] = texts, values[texts]
     return distinct, rows[chosen], combined
-
-
-def _row_per_sample(grid: Grid, rows: Ints, column: int, sample_of: Ints, count: int) -> tuple[Ints, Ints]:
-    """A row that gives each sample's value in `column`, and which of `rows` give another."""
-    known = is_filled(grid.cells[rows, column])
-    own = np.zeros(count, np.int64)
-    own[sample_of] = rows
-    own[sample_of[known]] = rows[known]
-    bits = grid.cells[:, column].view(np.int64)
-    return own, np.flatnonzero((bits[rows] != bits[own[sample_of]]) & known)

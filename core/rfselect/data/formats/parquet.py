@@ -2,19 +2,16 @@
 
 from typing import IO, Any
 
-import numpy as np
-
-from rfselect.arrays import Floats, Ints
-from rfselect.data.cells.lexicon import Lexicon
 from rfselect.data.context import Context, library_failures, require_extra
 from rfselect.data.labels import as_cell
 from rfselect.data.table.grid import Grid, check_size
-from rfselect.errors import InputError
+from rfselect.data.table.typed import TypedColumn, typed_grid
+
+MAGIC = b"PAR1\x15"  # PAR1 is also a gene, but no text goes on with a control character.
 
 
 def read_parquet(file: IO[bytes], context: Context) -> Grid:
     context.notes.format = "parquet"
-    lexicon = Lexicon(context, context.options.decimal)
     require_extra("parquet", "pyarrow")
     with library_failures("Parquet"):
         import pyarrow as pa
@@ -26,44 +23,40 @@ def read_parquet(file: IO[bytes], context: Context) -> Grid:
         unpacked = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
         context.limits.check("max_unpacked_bytes", unpacked, "unpacked bytes")
         table = reader.read(use_threads=False)
+        of_pandas = table.schema.pandas_metadata or {}
         # pandas writes its index last, and that is where the row names are.
-        index = [
-            name
-            for name in (table.schema.pandas_metadata or {}).get("index_columns", [])
-            if isinstance(name, str)
-        ]
+        index = [name for name in of_pandas.get("index_columns", []) if isinstance(name, str)]
+        # Only here does it show that a column of numbers was a categorical.
+        categorical = {
+            column["field_name"]: bool(column["metadata"]["ordered"])
+            for column in of_pandas.get("columns", [])
+            if column["pandas_type"] == "categorical"
+        }
         named = sorted(
             zip(table.column_names, table.columns, strict=True), key=lambda pair: pair[0] not in index
         )
         nested = [name for name, column in named if pa.types.is_nested(column.type)]
         context.notes.drop("columns", nested, "lists or records, not single values")
-        named = [(name, column) for name, column in named if not pa.types.is_nested(column.type)]
-        cells = np.empty((table.num_rows, len(named)), order="F")
-        for position, (_, column) in enumerate(named):
-            cells[:, position] = _values(column, lexicon)
-    if not cells.size:
-        raise InputError("The Parquet file holds no rows of values.", "no_table")
-
-    def spell(rows: Ints, columns: Ints) -> list[list[str]]:
-        with library_failures("Parquet"):
-            written = [_texts(named[column][1].take(rows)) for column in columns.tolist()]
-        return list(map(list, zip(*written, strict=True)))
-
-    header = ["" if name.startswith("__index_level_") else name.strip() for name, _ in named]
-    return Grid(header, cells, lexicon, spell, np.arange(1, len(cells) + 1))
+        columns = [
+            _typed(name, column, categorical) for name, column in named if not pa.types.is_nested(column.type)
+        ]
+    return typed_grid(columns, context)
 
 
-def _values(column: Any, lexicon: Lexicon) -> Floats:
+def _typed(name: str, column: Any, categorical: dict[str, bool]) -> TypedColumn:
+    """`categorical` says of each of pandas' categoricals whether it is ordered."""
     import pyarrow as pa
 
+    name = "" if name.startswith("__index_level_") else name
+    if pa.types.is_dictionary(column.type):
+        levels = [as_cell(level) for chunk in column.chunks for level in chunk.dictionary.to_pylist()]
+        return TypedColumn(
+            name, list(map(as_cell, column.to_pylist())), list(dict.fromkeys(levels)), column.type.ordered
+        )
+    if name in categorical:
+        return TypedColumn(name, list(map(as_cell, column.to_pylist())), (), categorical[name])
+    if pa.types.is_boolean(column.type):
+        return TypedColumn(name, list(map(as_cell, column.to_pylist())))
     if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
-        return lexicon.numbers(column.to_numpy())
-    return lexicon.row(_texts(column))
-
-
-def _texts(column: Any) -> list[str]:
-    import pyarrow as pa
-
-    if pa.types.is_floating(column.type) or pa.types.is_boolean(column.type):
-        return list(map(as_cell, column.to_pylist()))
-    return [text.strip() for text in column.cast(pa.large_string()).fill_null("").to_pylist()]
+        return TypedColumn(name, column.to_numpy())
+    return TypedColumn(name, column.cast(pa.large_string()).fill_null("").to_pylist())

@@ -17,6 +17,14 @@ _BLOCK_CHARACTERS = 1 << 17
 _EXCEL_HINT = re.compile(r'"?sep=.?"?\s*', re.IGNORECASE)
 
 
+def _ends_inside_quotes(line: str) -> bool:
+    if line.startswith(("!Sample_", "!Series_")):
+        # GEO quotes every cell and leaves its content as it was typed, line breaks and quotes included.
+        last = line.rstrip("\n").rpartition("\t")[2]
+        return last.startswith('"') and last.count('"') == 1
+    return line.count('"') % 2 == 1 and not line.startswith(COMMENT_STARTS)
+
+
 class DelimitedText(Source):
     def __init__(self, text: TextFile, context: Context) -> None:
         super().__init__(context)
@@ -48,9 +56,9 @@ class DelimitedText(Source):
                     left = self._split(line, text, n_left)[:n_left]
                     yield Record(line, left + [""] * (width - n_right - len(left)) * bool(right) + right)
 
-    def decimal(self, first: int) -> Decimal | None:
+    def decimal(self, first: int, usual: Decimal | None = None) -> Decimal | None:
         body = [record for record in self.head if record.line >= first]
-        decimal = settle_decimal(body, self._delimiter_name, self.context.options.decimal)
+        decimal = settle_decimal(body, self._delimiter_name, self.context.options.decimal or usual)
         self.context.notes.dialect["decimal"] = decimal or "point"
         return decimal
 
@@ -86,7 +94,7 @@ class DelimitedText(Source):
         for number, line in lines:
             if number < self._first_line or not line or line.isspace():
                 continue
-            if '"' in line and line.count('"') % 2 and not line.startswith(COMMENT_STARTS):
+            if '"' in line and _ends_inside_quotes(line):
                 line = self._completed(number, line, lines)
             if number >= first:
                 yield number, line

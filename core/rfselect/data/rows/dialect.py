@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from rfselect.data.cells.lexicon import MISSING, Decimal, is_number, parse_number
-from rfselect.data.context import quoted
 from rfselect.data.rows.source import COMMENT_STARTS, Record
-from rfselect.errors import InputError
+from rfselect.errors import InputError, cited
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 """In order of preference."""
@@ -78,7 +77,7 @@ def settle_decimal(body: Sequence[Record], delimiter: str, given: Decimal | None
         usual_mark = delimiter == ("semicolon" if "," in cell else "comma")
         if (column in whole and delimiter != "comma") or ("," in cell and not usual_mark):
             raise InputError(
-                f"Line {line}: {quoted(cell)} could have a decimal mark or a thousands separator, and no "
+                f"Line {line}: {cited(cell)} could have a decimal mark or a thousands separator, and no "
                 "number near the top shows which. Set decimal to point or comma.",
                 "ambiguous_number",
             )

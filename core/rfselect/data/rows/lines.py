@@ -61,3 +61,9 @@ class TextFile:
                 raise InputError(
                     f"The text after line {number} is not all {self.encoding}. {_SAVE_AGAIN}", "not_text"
                 ) from error
+
+    def split(self, delimiter: str | None = None) -> list[list[str]]:
+        """The cells of each line that is not blank, for a list that names a matrix's rows or columns."""
+        if self.n_lines - 1 > self._limits.max_samples:
+            self._limits.check("max_variables", self.n_lines - 1, "names")
+        return [line.strip().split(delimiter) for _, line in self.lines() if line.strip()]

@@ -9,8 +9,8 @@ import numpy as np
 
 from rfselect.arrays import Floats
 from rfselect.data.cells.lexicon import Decimal, Lexicon
-from rfselect.data.context import Context, quoted
-from rfselect.errors import InputError
+from rfselect.data.context import Context
+from rfselect.errors import InputError, cited
 
 COMMENT_STARTS = ("#", "!", "//")
 _ENDS_LIKE_A_ROW = re.compile(r"[\t;,|].*[\t;,|]-?\d[\d.]*\s*$")
@@ -38,6 +38,7 @@ class Source(ABC):
         self.context = context
         self.notes_among_rows: list[str] = []
         self.has_uneven_rows = False
+        self.rows_may_end_early = False
 
     @abstractmethod
     def records(self, first: int = 1, cells_needed: int = -1) -> Iterator[Record]:
@@ -48,9 +49,9 @@ class Source(ABC):
         records = self.records(min(lines, default=0), max(columns, default=0) + 1)
         return (record for record in records if record.line in lines)
 
-    def decimal(self, first: int) -> Decimal | None:
-        """The decimal mark of the rows from line `first` on, if it is known."""
-        return self.context.options.decimal
+    def decimal(self, first: int, usual: Decimal | None = None) -> Decimal | None:
+        """The decimal mark of the rows from line `first` on, if it is known. `usual` is the format's."""
+        return self.context.options.decimal or usual
 
     def blocks(self, first: int, last: int, header: list[str], lexicon: Lexicon) -> Iterator[Block]:
         for record in self.records(first):
@@ -80,11 +81,14 @@ class Source(ABC):
             self.notes_among_rows.append(f"{self.unit} {line}: {cells[0][:60]}")
             self.context.limits.check("max_texts", len(self.notes_among_rows), "lines of notes")
             return False
+        # A last line without its line end is where a file was cut short.
+        if self.rows_may_end_early and len(cells) < len(header) and line < self.n_lines:
+            return True
         advice = "If the file is not cut short, use one delimiter throughout and NA for a missing value."
         if len(cells) > len(header):
             advice = "Put quotes around a cell that holds the delimiter, or set delimiter or header_line."
         raise InputError(
-            f"{self.unit.capitalize()} {line}, which begins {quoted(cells[0])}, has {len(cells):,} cells "
+            f"{self.unit.capitalize()} {line}, which begins {cited(cells[0])}, has {len(cells):,} cells "
             f"where the table has {len(header):,}. {advice}",
             "ragged_row",
         )
@@ -114,6 +118,7 @@ class ListSource(Source):
         super().__init__(context)
         self._rows = rows
         self.n_lines = len(rows)
+        self.head = []
 
     def records(self, first: int = 1, cells_needed: int = -1) -> Iterator[Record]:
         return map(Record, range(first, self.n_lines + 1), self._rows[first - 1 :])

@@ -1,139 +1,177 @@
-"""Excel workbooks (xlsx) as a source of rows."""
+"""Workbooks (xlsx, xlsb, xls and ods), through calamine, as sources of rows."""
 
 import re
 import zipfile
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import reduce
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property
 from itertools import islice
 from typing import IO
-from xml.etree import ElementTree
 
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from rfselect.data.cells.lexicon import Decimal
-from rfselect.data.context import Context, library_failures, quoted
+from rfselect.data.context import Context, library_failures
+from rfselect.data.isolation import Loaded, allow_memory, allow_time, load_isolated
 from rfselect.data.labels import as_cell, as_label
 from rfselect.data.rows.dialect import settle_decimal
 from rfselect.data.rows.source import Record, Source, take_head
-from rfselect.data.unpacking import BLOCK_BYTES
-from rfselect.errors import InputError, listing
+from rfselect.data.rows.xlsx import Extent, XlsxPackage, check_cells
+from rfselect.data.unpacking import ZIP, first_bytes, workbook_format
+from rfselect.errors import InputError, cited, listing
 
-_CELL = rb"""<(?:\w{1,20}:)?c\s(?=[^<>]*?\br=["']([A-Za-z]{1,9})(\d{1,12}))"""
-_FILLED_CELL = re.compile(_CELL + rb"[^<>]*(?<!/)>")
-_ERROR_CELL = re.compile(_CELL + rb"""(?=[^<>]*?\bt=["']e["'])[^<>]*(?<!/)>[^#]{0,9000}?>(#[^<]{1,20})<""")
+_XLS = b"\xd0\xcf\x11\xe0"
+_KIND = "a workbook"
+_MEMORY_PER_CELL = 100
+_LEAST_MEMORY = 1 << 28
+_ODS_WITHOUT_RESULT = re.compile(
+    rb"<table:table-cell(?=[^<>]*table:formula=)(?![^<>]*value-type=)[^<>]*(/>|>\s*(<text:p/>)?\s*</)"
+)
+Rows = Callable[[], Iterable[Sequence[object]]]
 
 
-@dataclass
-class _Survey:
-    """What calamine cannot tell before it loads a sheet as a dense block, and the errors that it blanks."""
+def is_workbook(start: bytes) -> bool:
+    return start.startswith((ZIP, _XLS))
 
-    height: int = 0
-    width: int = 0
-    errors: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+
+class Workbook:
+    def __init__(self, file: IO[bytes], context: Context) -> None:
+        self._extent: Callable[[str], Extent]
+        self._rows: Callable[[str], Rows]
+        with library_failures(_KIND):
+            archive = zipfile.ZipFile(file) if first_bytes(file).startswith(ZIP) else None
+            self._format = workbook_format(archive) if archive else "xls"
+            unpacked = sum(member.file_size for member in archive.infolist()) if archive else file.seek(0, 2)
+            context.limits.check("max_unpacked_bytes", unpacked, "unpacked bytes")
+            context.limits.check("max_workbook_bytes", unpacked, "unpacked bytes in the workbook")
+            if archive and self._format == "xlsx":
+                self._open_xlsx(file, XlsxPackage(archive, context))
+            else:
+                self._load(file, context)
+
+    def _open_xlsx(self, file: IO[bytes], package: XlsxPackage) -> None:
+        file.seek(0)
+        book = CalamineWorkbook.from_filelike(file)
+        self.names, self._visible = book.sheet_names, _visible_sheets(book)
+        self._extent = cache(package.extent)
+        self._rows = cache(lambda name: _rows_of(book, name))
+
+    def _load(self, file: IO[bytes], context: Context) -> None:
+        about, _ = load_isolated(load_workbook, file, _KIND, context)
+        self.names, self._visible = list(about["sheets"]), about["visible"]
+        self._extent = lambda name: Extent(len(rows := about["sheets"][name]), len(rows[0]) if rows else 0)
+        self._rows = lambda name: lambda: about["sheets"][name]
+
+    def size(self, name: str) -> int:
+        with library_failures(_KIND):
+            return self._extent(name).height * self._extent(name).width
+
+    @cached_property
+    def tables(self) -> list[str]:
+        """The visible worksheets that are large enough to hold a table or, failing that, the largest."""
+        with library_failures(_KIND):
+            found = [
+                name
+                for name in self._visible
+                if self._extent(name).height > 2 and self._extent(name).width > 1
+            ]
+            return found or [max(self._visible, key=self.size)]
+
+    def worksheet(self, name: str, context: Context) -> "Worksheet":
+        if name not in self.names:
+            raise InputError(
+                f"The workbook has no sheet {cited(name)}, only {listing(self.names)}.", "unknown_worksheet"
+            )
+        with library_failures(_KIND):
+            if cell := self._extent(name).uncalculated:
+                raise _uncalculated(f"Cell {cell} of {cited(name)}")
+            worksheet = Worksheet(self._rows(name), context)
+        context.notes.format = self._format or "xlsx"
+        context.notes.dialect["worksheet"] = name
+        return worksheet
+
+
+def load_workbook(file: IO[bytes], context: Context) -> Loaded:
+    """In the child process, for the formats whose worksheets have no size until they are loaded."""
+    allow_time(10 * file.seek(0, 2), context)
+    allow_memory(_LEAST_MEMORY + _MEMORY_PER_CELL * context.limits.max_workbook_cells)
+    archive = zipfile.ZipFile(file) if first_bytes(file).startswith(ZIP) else None
+    if (
+        archive
+        and workbook_format(archive) == "ods"
+        and _ODS_WITHOUT_RESULT.search(archive.read("content.xml"))
+    ):
+        raise _uncalculated("A cell")
+    file.seek(0)
+    try:
+        book = CalamineWorkbook.from_filelike(file)
+    except CalamineError as error:
+        raise InputError(
+            f"The file is a workbook with a password, a damaged one, or another Office document "
+            f"({cited(str(error))}). Save the table again as xlsx, without a password.",
+            "unsupported_format",
+        ) from error
+    sheets = {}
+    for name in book.sheet_names:
+        last_row, last_column = book.get_sheet_by_name(name, load_merged_cells=False).end or (0, 0)
+        check_cells(last_row + 1, last_column + 1, context)
+        sheets[name] = [
+            [c if isinstance(c, float) else _text(c, ".") for c in row] for row in _rows_of(book, name)()
+        ]
+    return {"sheets": sheets, "visible": _visible_sheets(book)}, []
+
+
+def _uncalculated(place: str) -> InputError:
+    return InputError(
+        f"{place} holds a formula, and the file does not hold its result. Open the workbook in Excel or "
+        "LibreOffice, let it calculate, and save it.",
+        "uncalculated_formula",
+    )
+
+
+def _visible_sheets(book: CalamineWorkbook) -> list[str]:
+    sheets = (sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
+    return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+
+
+def _rows_of(book: CalamineWorkbook, name: str) -> Rows:
+    """From the worksheet's first row and column on."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    if sheet.start is None:
+        return list
+    margin: list[object] = [""] * sheet.start[1]
+    return lambda: ([*margin, *row] for row in sheet.iter_rows(preserve_errors=True))
 
 
 class Worksheet(Source):
     unit = "row"
 
-    def __init__(self, file: IO[bytes], context: Context) -> None:
+    def __init__(self, rows: Rows, context: Context) -> None:
         super().__init__(context)
-        with library_failures("an Excel workbook"):
-            archive = zipfile.ZipFile(file)
-            unpacked = sum(member.file_size for member in archive.infolist())
-            context.limits.check("max_unpacked_bytes", unpacked, "unpacked bytes")
-            context.limits.check("max_workbook_bytes", unpacked, "unpacked bytes in the workbook")
-            name, survey = _choose_sheet(archive, context)
-            file.seek(0)
-            workbook = CalamineWorkbook.from_filelike(file)
-            self._sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-        context.notes.format = "xlsx"
-        context.notes.dialect["worksheet"] = name
-        self._errors = survey.errors
+        self._rows = rows
         self._mark = "."
-        self.n_lines = self._sheet.end[0] + 1 if self._sheet.end else 0
-        rows = (record for record in self.records(context.options.header_line or 1) if any(record.cells))
-        head = take_head((line, "\0".join(cells)) for line, cells in rows)
+        self.n_lines = sum(1 for _ in rows())
+        filled = (record for record in self.records(context.options.header_line or 1) if any(record.cells))
+        head = take_head((line, "\0".join(cells)) for line, cells in filled)
         self.head = [Record(line, [cell.strip() for cell in text.split("\0")]) for line, text in head]
 
-    def decimal(self, first: int) -> Decimal | None:
+    def decimal(self, first: int, usual: Decimal | None = None) -> Decimal | None:
         """The mark of numbers that are stored as text. True numbers are then written with it too."""
-        rows = islice(enumerate(self._sheet.iter_rows(), 1), first - 1, first + 59) if self.n_lines else []
         body = [
             Record(line, ["", *(c.strip() if isinstance(c, str) else "" for c in row[1:])])
-            for line, row in rows
+            for line, row in islice(enumerate(self._rows(), 1), first - 1, first + 59)
         ]
-        decimal = settle_decimal(body, "tab", self.context.options.decimal)
+        decimal = settle_decimal(body, "tab", self.context.options.decimal or usual)
         self._mark = "," if decimal == "comma" else "."
         return decimal
 
     def records(self, first: int = 1, cells_needed: int = -1) -> Iterator[Record]:
-        if self._sheet.start is None:
-            return
-        margin = [""] * self._sheet.start[1]
-        for line, row in enumerate(self._sheet.iter_rows(), 1):
-            if line >= first:
-                cells = margin + [
-                    _text(cell, self._mark) for cell in (row[:cells_needed] if cells_needed > 0 else row)
-                ]
-                for column, error in self._errors.get(line, {}).items():
-                    cells[column : column + 1] = [error] * (column < len(cells))
-                yield Record(line, cells)
+        for line, row in islice(enumerate(self._rows(), 1), max(first - 1, 0), None):
+            yield Record(
+                line, [_text(cell, self._mark) for cell in (row[:cells_needed] if cells_needed > 0 else row)]
+            )
 
 
 def _text(cell: object, decimal_mark: str) -> str:
-    return as_label(cell).replace(".", decimal_mark) if isinstance(cell, float) else as_cell(cell)
-
-
-def _choose_sheet(archive: zipfile.ZipFile, context: Context) -> tuple[str, _Survey]:
-    def elements(member: str, tag: str) -> list[dict[str, str]]:
-        found = ElementTree.fromstring(archive.read(member)).iterfind(f".//{{*}}{tag}")
-        return [{key.rpartition("}")[2]: value for key, value in element.items()} for element in found]
-
-    targets = {link["Id"]: link["Target"] for link in elements("xl/_rels/workbook.xml.rels", "Relationship")}
-    sheets = elements("xl/workbook.xml", "sheet")
-    names = [sheet["name"] for sheet in sheets]
-    wanted = context.options.worksheet
-    if wanted is not None and wanted not in names:
-        raise InputError(
-            f"The workbook has no sheet {quoted(wanted)}, only {listing(names)}.", "unknown_worksheet"
-        )
-    surveys = {
-        sheet["name"]: _survey(archive, "xl/" + re.sub(r"^/?xl/", "", targets[sheet["id"]]), context)
-        for sheet in sheets
-        if sheet["name"] == wanted or (wanted is None and sheet.get("state", "visible") == "visible")
-    }
-    tables = [name for name, survey in surveys.items() if survey.height > 2 and survey.width > 1]
-    if len(tables) > 1:
-        raise InputError(
-            f"Several sheets of the workbook hold a table: {listing(tables, 10)}. Name one in worksheet "
-            "(for a sample sheet, in samples_worksheet).",
-            "ambiguous_worksheet",
-        )
-    name = tables[0] if tables else max(surveys, key=lambda name: surveys[name].height * surveys[name].width)
-    context.notes.drop(
-        "worksheets", [other for other in names if other != name], "not the one with the table"
-    )
-    return name, surveys[name]
-
-
-def _survey(archive: zipfile.ZipFile, member: str, context: Context) -> _Survey:
-    survey = _Survey()
-    with archive.open(member) as stream:
-        overlap = b""
-        while block := stream.read(BLOCK_BYTES):
-            xml, overlap = overlap + block, block[-10_000:]
-            if cells := _FILLED_CELL.findall(xml):
-                columns, rows = map(set, zip(*cells, strict=True))
-                survey.width = max(survey.width, *map(_column_number, columns))
-                survey.height = max(survey.height, *map(int, rows))
-            size = f"cells in the worksheet ({survey.height:,} rows by {survey.width:,} columns)"
-            context.limits.check("max_workbook_cells", survey.height * survey.width, size)
-            for column, row, error in _ERROR_CELL.findall(xml) if b">#" in xml else []:
-                survey.errors[int(row)][_column_number(column) - 1] = error.decode()
-    return survey
-
-
-def _column_number(letters: bytes) -> int:
-    return reduce(lambda number, letter: number * 26 + letter - ord("A") + 1, letters.upper(), 0)
+    if isinstance(cell, float):
+        return as_label(cell).replace(".", decimal_mark)
+    return cell.value if isinstance(cell, CellError) else as_cell(cell)

@@ -20,7 +20,7 @@ def is_cls(text: TextFile) -> bool:
 
 class ClsSheet(Sheet):
     def __init__(self, text: TextFile, context: Context) -> None:
-        self._context = context
+        self.context = context
         lines = [line.strip() for _, line in islice(text.lines(), context.limits.max_samples) if line.strip()]
         if lines[0] == "#numeric":
             profiles = zip(lines[1::2], lines[2::2], strict=False)
@@ -48,7 +48,7 @@ class ClsSheet(Sheet):
         codes = numbers if set(found) <= set(numbers) else found
         if codes != found or codes != numbers:
             meaning = [f"{code} = {name}" for code, name in zip(codes, names, strict=False)]
-            self._context.notes.warn("cls_labels", f"The CLS file's labels are read as {listing(meaning)}.")
+            self.context.notes.warn("cls_labels", f"The CLS file's labels are read as {listing(meaning)}.")
         name_of = dict(zip(codes, names, strict=False))
         return [name_of[label] for label in labels]
 
@@ -62,7 +62,7 @@ class ClsSheet(Sheet):
                 "It matches by position, so the two must agree: correct it, or give a sample sheet with ids.",
                 "size_mismatch",
             )
-        columns = {name: metadata_column(name, cells, self._context) for name, cells in self._columns.items()}
+        columns = {name: metadata_column(name, cells, self.context) for name, cells in self._columns.items()}
         nobody = Names.of([])
         return columns, SampleSheet(
             id_column=None, columns=[], matched=self._count, only_in_data=nobody, only_in_sheet=nobody

@@ -1,19 +1,50 @@
 """Joining a sample sheet to the data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
-from rfselect.data.context import Context, quoted
+from rfselect.data.context import Context
 from rfselect.data.dataset import Column, Dataset
 from rfselect.data.description import SampleSheet
-from rfselect.errors import InputError, listing
+from rfselect.data.options import ReadOptions
+from rfselect.errors import InputError, cited, listing
+
+FROM_SHEET = "Sample sheet: "
+
+
+@contextmanager
+def blaming_the_sheet() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(FROM_SHEET + error.detail, error.code) from error
+
+
+def sheet_context(context: Context) -> Context:
+    """A sheet has a dialect and a layout of its own."""
+    options = context.options
+    shared = options.model_dump(include={"missing", "text_columns", "decimal", "samples_id_column"})
+    own = ReadOptions(worksheet=options.samples_worksheet, header_line=options.samples_header_line, **shared)
+    return Context(own, context.limits)
 
 
 class Sheet(ABC):
+    context: Context
+    """Its own, from `sheet_context`."""
+
     @abstractmethod
     def agreement(self, ids: Sequence[str]) -> float:
         """From 0 to 1, how well the sheet fits samples with these ids."""
+
+    def likeness(self, ids: Sequence[str]) -> float:
+        """Where no id matches: higher for ids that are spelled more like the sheet's."""
+        return 0
+
+    def fits(self, ids: Sequence[str], names: Sequence[str]) -> bool:
+        """Whether a table that was not named as a sheet is one for these samples and these variables."""
+        return False
 
     def lists(self, sample: str) -> bool:
         """Whether the sheet has a row for the sample with this id."""
@@ -24,8 +55,9 @@ class Sheet(ABC):
         """The sheet's columns in the order of the data's samples, and how the two matched."""
 
 
-def join(dataset: Dataset, sheet: Sheet, context: Context) -> Dataset:
+def join(dataset: Dataset, sheet: Sheet) -> Dataset:
     """Add the sheet's columns as annotations. Every sample stays, so that a corrected sheet can follow."""
+    context = sheet.context
     columns, summary = sheet.annotate(dataset)
     for name in [name for name in columns if name in dataset.annotations or name in dataset.positions]:
         _check_same(name, dataset, columns.pop(name))
@@ -49,7 +81,7 @@ def _check_same(name: str, dataset: Dataset, from_sheet: Column) -> None:
         own = own_labels[own_code] if own_code >= 0 else "NA"
         if code >= 0 and labels[code] != own:
             raise InputError(
-                f"The data and the sample sheet both have a column {quoted(name)}, and for sample "
-                f"{quoted(sample)} they say {quoted(own)} and {quoted(labels[code])}. Rename one of the two.",
+                f"The data and the sample sheet both have a column {cited(name)}, and for sample "
+                f"{cited(sample)} they say {cited(own)} and {cited(labels[code])}. Rename one of the two.",
                 "conflicting_column",
             )

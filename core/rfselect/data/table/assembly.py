@@ -17,12 +17,12 @@ from rfselect.data.cells.names import (
 )
 from rfselect.data.context import Context
 from rfselect.data.dataset import Column, Dataset
+from rfselect.data.labels import FEWEST_VALUES_TO_TELL_IDS, differs_like_ids
 from rfselect.data.table.column_types import code_columns
 from rfselect.data.table.oriented import PLAIN_FORMATS, Table
 from rfselect.errors import InputError, listing
 
 _CELLS_AT_ONCE = 1 << 17
-_FEWEST_SAMPLES_TO_TELL_IDS = 8
 
 
 def assemble(table: Table, context: Context, is_sheet: bool = False) -> Dataset:
@@ -87,8 +87,8 @@ def _id_like(
     """Further columns that identify samples and measure nothing."""
     count = len(table.samples)
     found = id_names | set(filter(is_id_name, levels))
-    if count >= _FEWEST_SAMPLES_TO_TELL_IDS and names:
-        found |= {name for name, labels in levels.items() if len(labels) == count}
+    if count >= FEWEST_VALUES_TO_TELL_IDS and names:
+        found |= {name for name, labels in levels.items() if differs_like_ids(len(labels), count)}
         found |= _serial_numbers(table, names, context)
     return [name for name in names if name in found] if found else []
 

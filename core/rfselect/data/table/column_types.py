@@ -27,11 +27,12 @@ ByName = dict[str, Sequence[str]]
 def code_columns(
     table: Table, names: list[str], declared: set[str], likely_labels: set[str], context: Context
 ) -> tuple[ByName, ByName]:
-    """Replace the cells of each text column by positions among its sorted levels.
+    """Replace the cells of each text column by positions among its levels.
 
     Returns the levels of those columns, and the twins of the numeric ones.
     """
-    forced = set(context.options.text_columns)
+    orders = {names[at]: table.categories[column] for at, column in _declared_categories(table)}
+    forced = {*context.options.text_columns, *orders}
     with_text = np.take(is_text(table.cells)[table.samples].any(axis=0), table.columns) | among(names, forced)
     levels: ByName = {}
     twins: ByName = {}
@@ -55,18 +56,24 @@ def code_columns(
                 raise stray_text_error(table.place(table.samples[stray], column), name, text)
             warn_of_stray_text(name, text, context)
         if np.isnan(cells).all():
-            keep(position, as_written(cells, table.lexicon.texts_of(cells)))
+            keep(position, as_written(cells, table.lexicon.texts_of(cells), orders.get(name)))
         else:
             to_spell.append(position)
     spelled = table.spell(table.columns[to_spell]) if to_spell else []
     for position, written in zip(to_spell, spelled, strict=True):
         cells = table.cells[table.samples, table.columns[position]]
         if with_text[position]:
-            keep(position, as_written(cells, written))
+            keep(position, as_written(cells, written, orders.get(names[position])))
         else:
             keep(position, number_column(names[position], cells, written, context))
     check_texts(list({label for labels in levels.values() for label in labels}), "category", context)
     return levels, twins
+
+
+def _declared_categories(table: Table) -> list[tuple[int, int]]:
+    """The position among the table's columns, and in its cells, of those that the file calls categories."""
+    positions = np.flatnonzero(np.isin(table.columns, list(table.categories)))
+    return list(zip(positions.tolist(), table.columns[positions].tolist(), strict=True))
 
 
 def _may_hide_labels(

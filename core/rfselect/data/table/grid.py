@@ -1,19 +1,22 @@
 """A table's cells as the file lays them out, before rows and columns have a meaning."""
 
 from array import array
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from rfselect.arrays import Flags, Floats, Ints
-from rfselect.data.cells.lexicon import Lexicon, is_text
+from rfselect.data.cells.lexicon import Decimal, Lexicon, is_filled, is_text
+from rfselect.data.cells.names import VALUE_NAME
 from rfselect.data.context import Context
 from rfselect.data.rows.source import Source
 from rfselect.data.table.header import Header
 from rfselect.errors import InputError
+
+WIDEST_LONG_TABLE = 60
 
 
 @dataclass(eq=False)
@@ -26,6 +29,10 @@ class Grid:
     """The cells of these rows and columns as they are written, row by row. It reads the file again."""
     lines: Ints
     unit: str = "row"
+    categories: dict[int, Sequence[str]] = field(default_factory=dict)
+    """The columns that the file declares to be categories, with their levels in order if it lists them."""
+    titles: Sequence[str] = ()
+    """The lines above the header."""
 
     @cached_property
     def has_text(self) -> Flags:
@@ -49,6 +56,22 @@ class Grid:
     def place(self, row: int, column: int) -> str:
         return f"{self.unit.capitalize()} {self.lines[row]}, column {column + 1}"
 
+    def row_per_sample(self, rows: Ints, column: int, sample_of: Ints) -> tuple[Ints, Ints]:
+        """Among several `rows` of each sample: one that has its cell in `column`, and those that differ."""
+        known = is_filled(self.cells[rows, column])
+        own = np.zeros(sample_of.max() + 1, np.int64)
+        own[sample_of] = rows
+        own[sample_of[known]] = rows[known]
+        bits = self.cells[:, column].view(np.int64)
+        return own, np.flatnonzero((bits[rows] != bits[own[sample_of]]) & known)
+
+    def mark_missing(self, spelling: str, columns: slice | int = slice(None)) -> None:
+        """Blank the cells that hold a format's own word or number for a missing value."""
+        cells = self.cells[:, columns]
+        cells[cells.view(np.int64) == np.float64(self.lexicon[spelling]).view(np.int64)] = np.nan
+        self.__dict__.pop("has_text", None)
+        self.__dict__.pop("has_number", None)
+
 
 def check_size(rows: int, columns: int, context: Context) -> None:
     """Refuse a table that is too large whichever way round it is."""
@@ -58,22 +81,30 @@ def check_size(rows: int, columns: int, context: Context) -> None:
         limits.check("max_variables", columns - limits.max_annotations, "variables")
 
 
+def may_be_long(names: list[str]) -> bool:
+    return len(names) <= WIDEST_LONG_TABLE and any(VALUE_NAME.fullmatch(name[:100]) for name in names)
+
+
 def check_extent(source: Source, header: Header) -> None:
     """Refuse a table that is too large by the count of its lines, before any of them is parsed."""
     context, rows = source.context, source.n_lines - header.line - 1
     check_size(rows, header.width, context)
     beyond_annotations = rows - context.limits.max_annotations
-    if beyond_annotations > context.limits.max_samples and not context.options.long:
+    if beyond_annotations > context.limits.max_samples and not (
+        context.options.long or may_be_long(header.names)
+    ):
         context.limits.check(
             "max_variables", beyond_annotations, "rows, whether they are variables or samples"
         )
 
 
-def read_grid(source: Source, header: Header, last: int | None = None) -> Grid:
+def read_grid(
+    source: Source, header: Header, last: int | None = None, usual_decimal: Decimal | None = None
+) -> Grid:
     """The rows below `header`, up to line `last`."""
     context, first, width = source.context, header.line + 1, header.width
     check_extent(source, header)
-    lexicon = Lexicon(context, source.decimal(first))
+    lexicon = Lexicon(context, source.decimal(first, usual_decimal))
     names = _aligned(header, source)
     cells, lines = np.empty((source.n_lines - header.line, width)), array("q")
     for block in source.blocks(first, last or source.n_lines, names, lexicon):
@@ -93,7 +124,19 @@ def read_grid(source: Source, header: Header, last: int | None = None) -> Grid:
         }
         return [written[line] for line in wanted]
 
-    return Grid(names, cells[: len(lines)], lexicon, spell, line_of_row, source.unit)
+    titles = [" ".join(cells) for line, cells in source.head if line < header.line]
+    categories = _declared_categories(source, width)
+    return Grid(names, cells[: len(lines)], lexicon, spell, line_of_row, source.unit, categories, titles)
+
+
+def _declared_categories(source: Source, width: int) -> dict[int, Sequence[str]]:
+    """By QIIME 2's row of types below the header, or cBioPortal's above it."""
+    for _, cells in source.head:
+        if cells and cells[0].startswith("#"):
+            types = [cell.lstrip("#").lower() for cell in cells[:width]]
+            if types[0] == "q2:types" or set(types) <= {"string", "number", "boolean"}:
+                return {column: () for column, name in enumerate(types) if name in ("categorical", "string")}
+    return {}
 
 
 def _aligned(header: Header, source: Source) -> list[str]:

@@ -25,7 +25,7 @@ class Header(NamedTuple):
 
 
 def find_header(source: Source) -> Header:
-    head = [record for record in source.head if any(record.cells)]
+    head = [record for record in source.head if any(record.cells) and record.cells[0][:4] != "#q2:"]
     plain = [record for record in head if not record.cells[0].startswith(COMMENT_STARTS)] or head
     if len(head) < 2 or (width := usual_width(len(record.cells) for record in plain)) < 2:
         raise InputError(
@@ -48,6 +48,10 @@ def _header_position(head: list[Record], width: int) -> int:
     rows = [record.cells[:_CELLS_JUDGED] for record in head]
     full = [row for row, record in zip(rows, head, strict=True) if len(record.cells) == width]
     used = [column for column, cells in enumerate(zip(*full, strict=True)) if any(cells)]
+    # cBioPortal's comments have a cell for each column, and only the line below them says what it is.
+    plain = next((at for at, row in enumerate(rows[:-1]) if not row[0].startswith(COMMENT_STARTS)), 0)
+    if plain and len(head[plain].cells) == width and names_rows(rows[plain][0]) and _all_words(rows[plain]):
+        return plain
     for position, (row, record) in enumerate(zip(rows[:-1], head, strict=False)):
         filled = sum(map(bool, row))
         is_comment = row[0].startswith(COMMENT_STARTS)

@@ -6,9 +6,9 @@ import numpy as np
 
 from rfselect.arrays import Ints
 from rfselect.data.cells.lexicon import is_filled
-from rfselect.data.context import Context, quoted
+from rfselect.data.context import Context
 from rfselect.data.table.grid import Grid
-from rfselect.errors import InputError, listing
+from rfselect.errors import InputError, cited, listing
 
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|mean|average|median|std|stdev|summe|gesamt", re.IGNORECASE)
 _UNITS_NAME = re.compile(r"|[(\[]?(units?|einheit)[)\]]?", re.IGNORECASE)
@@ -18,7 +18,7 @@ _UNIT = re.compile(
 
 
 def occupied(grid: Grid, context: Context) -> tuple[Ints, Ints]:
-    """The rows and the columns that are not empty, without a row of units below the header."""
+    """The rows and the columns that are not empty, without a row of types or units below the header."""
     filled = is_filled(grid.cells)
     in_use = filled.any(axis=0) | np.fromiter(map(bool, grid.header), np.bool_, len(grid.header))
     context.notes.drop("columns", [f"column {column + 1}" for column in np.flatnonzero(~in_use)], "empty")
@@ -29,6 +29,9 @@ def occupied(grid: Grid, context: Context) -> tuple[Ints, Ints]:
         has_values[empty] = [bool(name) for name in grid.written(columns[0], empty)]
     context.notes.drop("lines", [f"{grid.unit} {line}" for line in grid.lines[~has_values]], "empty")
     rows = np.flatnonzero(has_values)
+    while len(rows) and len(columns) and grid.text(rows[0], columns[0]).startswith("#q2:"):
+        context.notes.drop("lines", [f"{grid.unit} {grid.lines[rows[0]]}"], "the columns' types")
+        rows = rows[1:]
     if len(rows) > 1 and _holds_units(grid, rows[0], columns):
         context.notes.drop("lines", [f"{grid.unit} {grid.lines[rows[0]]}"], "units")
         rows = rows[1:]
@@ -100,5 +103,5 @@ def _drop_summaries(names: list[str], context: Context) -> None:
     if names:
         context.notes.warn(
             "summary_dropped",
-            f"{quoted(names[0])} is left out as a summary of the samples. Rename it if it is a sample.",
+            f"{cited(names[0])} is left out as a summary of the samples. Rename it if it is a sample.",
         )

@@ -1,6 +1,6 @@
 """What every reader yields: cells whose rows and columns have a meaning."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rfselect.arrays import Floats, Ints
@@ -9,7 +9,7 @@ from rfselect.data.context import Context
 from rfselect.data.dataset import Column
 from rfselect.data.table.grid import Grid
 
-PLAIN_FORMATS = ("table", "xlsx", "parquet")
+PLAIN_FORMATS = ("table", "xlsx", "xlsb", "xls", "ods", "parquet", "r_data")
 """Those that do not say which columns are measurements."""
 
 
@@ -33,6 +33,8 @@ class Table:
     """Those of `names` that the format says are not measurements."""
     metadata: dict[str, Column] = field(default_factory=dict)
     """Annotations from outside `cells`."""
+    categories: Mapping[int, Sequence[str]] = field(default_factory=dict)
+    """As `Grid.categories`."""
 
 
 def samples_in_rows(grid: Grid, rows: Ints, columns: Ints, ids: list[str] | None) -> Table:
@@ -41,7 +43,9 @@ def samples_in_rows(grid: Grid, rows: Ints, columns: Ints, ids: list[str] | None
     def spell(wanted: Ints) -> Sequence[Sequence[str]]:
         return list(zip(*grid.spell(rows, wanted), strict=True))
 
-    return Table(grid.cells, grid.lexicon, rows, columns, names, ids, spell, grid.place)
+    return Table(
+        grid.cells, grid.lexicon, rows, columns, names, ids, spell, grid.place, categories=grid.categories
+    )
 
 
 def samples_in_columns(grid: Grid, rows: Ints, columns: Ints, name_column: int, context: Context) -> Table:

@@ -15,6 +15,18 @@ _FILES = {
     "maxquant": "MaxQuant output",
     "geo_series_matrix": "a GEO series matrix",
     "plink_raw": "a PLINK .raw file",
+    "plink_bed": "PLINK binary files",
+    "vcf": "a VCF file",
+    "biom": "a BIOM file",
+    "mothur": "a mothur shared file",
+    "10x": "a 10x Genomics matrix",
+    "r_data": "an R data file",
+    "fragpipe": "FragPipe output",
+    "diann": "DIA-NN output",
+    "olink_wide": "an Olink export",
+    "olink_long": "an Olink export",
+    "somascan": "a SomaScan ADAT file",
+    "metabolon": "Metabolon's data tables",
 }
 _NORMALISATIONS = {
     "cpm": "Each sample was scaled to counts per million.",
