@@ -1,35 +1,32 @@
 """python -m benchmarks.calibration RECORD.jsonl
 
-Takes about 16 minutes of one core, and needs RFSELECT_TEST_DATA. Each finished data set is appended to
-RECORD, so a stopped run goes on where it was. Exits with 1 if a target is missed.
+Needs RFSELECT_TEST_DATA, and R with limma. Each finished data set is appended to RECORD, so a stopped run
+goes on where it was. Exits with 1 if a target is missed.
 """
 
-import argparse
-import json
-import os
-import sys
-import time
 import zlib
-from collections import defaultdict
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-import rfselect
+from benchmarks.calibration import public
+from benchmarks.calibration.beyond import ADDITIVE, BEYOND_SHIFTS
 from benchmarks.calibration.designs import DESIGNS, shifted
-from benchmarks.calibration.scoring import ALPHA, score
+from benchmarks.calibration.grid import GRID, REAL
+from benchmarks.calibration.recording import main
+from benchmarks.calibration.scoring import ALPHA, LEVELS, score
 from rfselect.studies.scoring import mean_and_error
 
-SEED = 20270102
+SEED = 20270213
 """Not used while the method was developed."""
-REPLICATES = 40
+REPLICATES, WIDE_REPLICATES = 20, 5
 STUDIES = [name for name in DESIGNS if name.startswith("study")]
 PAPERS_VITA = {"method": "vita", "forest": {"mtry_prop": 0.014, "sample_fraction": 0.632}}
-LONE_MARKERS = {10: 20, 1000: 20, 100_000: 3}
+LONE_MARKERS = {10: 10, 1000: 10, 100_000: 2}
 """Variables, and how many data sets of that width."""
-MADELON = [29, 49, 65, 106, 129, 154, 242, 282, 319, 337, 339, 379, 434, 443, 452, 454, 456, 473, 476, 494]
+ROWS = DESIGNS | {str(row): row for row in GRID} | {name: own[0] for name, own in BEYOND_SHIFTS.items()}
+ERRORS_FOR_ONE_OF_MANY = 4
+"""The share of p-values under a level is checked some 500 times, so each check allows this many errors."""
 
 
 def simulated(design, name, strength, replicate, **options):
@@ -37,26 +34,24 @@ def simulated(design, name, strength, replicate, **options):
     return score(design(rng, strength), SEED + replicate, **options)
 
 
-def madelon():
-    table = pd.read_csv(Path(os.environ["RFSELECT_TEST_DATA"]) / "madelon.csv.gz", index_col=0)
-    selected = set(rfselect.select(table, outcome="class", seed=SEED, threads=1).selected)
-    relevant = {f"V{number}" for number in MADELON}
-    return {"found": len(selected & relevant), "others": len(selected - relevant)}
-
-
 def runs():
-    """Each run's row, replicate and function."""
-    yield "madelon", 0, madelon
-    for name, design in DESIGNS.items():
-        for replicate in range(REPLICATES):
-            yield name, replicate, partial(simulated, design, name, 1, replicate)
-            yield f"{name}, noise", replicate, partial(simulated, design, name, 0, replicate)
+    for name in REAL:
+        yield name, 0, partial(public.across_seeds, name, SEED)
+    yield "madelon", 0, partial(public.madelon, SEED)
+    for name, design in ROWS.items():
+        for replicate in range(REPLICATES if getattr(design, "variables", 0) < 100_000 else WIDE_REPLICATES):
+            yield name, replicate, partial(simulated, design, name, 1, replicate, with_peers=True)
+            if name not in BEYOND_SHIFTS:
+                yield f"{name}, noise", replicate, partial(simulated, design, name, 0, replicate)
             if name in STUDIES:
                 yield (
                     f"{name}, vita",
                     replicate,
                     partial(simulated, design, name, 1, replicate, **PAPERS_VITA),
                 )
+    for name, design in ADDITIVE.items():
+        for replicate in range(2 * REPLICATES):
+            yield name, replicate, partial(simulated, design, name, 1, replicate)
     for variables, replicates in LONE_MARKERS.items():
         design = partial(shifted, shift=2, variables=variables, markers=1)
         for alpha in (0.05, 0.01):
@@ -65,37 +60,66 @@ def runs():
                 yield name, replicate, partial(simulated, design, name, 1, replicate, method=method)
 
 
-def report(rows):
-    """Prints the figures, and yields each target with whether it is met."""
+def within(values, bound, errors=2):
+    mean, error = mean_and_error(np.array(values))
+    return mean <= bound + errors * error
+
+
+def cell(row, name):
+    if f"{name} fdr" not in row:
+        return ""
+    return f"{np.mean(row[f'{name} sensitivity']):.2f} / {np.mean(row[f'{name} fdr']):.2f}"
+
+
+def simulations(rows):
     print(
-        "| Design | FDR | Sensitivity | Compared with | Noise sets with a selection |\n|---|---|---|---|---|"
+        "| Design | Sensitivity | FDR | limma | Wilcoxon | Noise sets with a selection |\n" + "|---" * 6 + "|"
     )
-    for name in DESIGNS:
-        (fdr, error), sensitivity = (
-            mean_and_error(np.array(rows[name]["fdr"])),
-            np.mean(rows[name]["sensitivity"]),
-        )
-        noise, noise_error = mean_and_error(np.array(rows[f"{name}, noise"]["fdr"]))
-        if name in STUDIES:
-            vita = {measure: np.mean(values) for measure, values in rows[f"{name}, vita"].items()}
-            other, least = (
-                f"Vita {vita['sensitivity']:.2f}, FDR {vita['fdr']:.3f}",
-                vita["sensitivity"] - 0.04,
-            )
-        else:
-            other, least = f"univariate {np.mean(rows[name]['univariate']):.2f}", 0.7
-        counted = f"{noise * REPLICATES:.0f} of {REPLICATES}"
-        print(f"| {name} | {fdr:.3f} ± {error:.3f} | {sensitivity:.2f} | {other} | {counted} |")
-        yield f"{name}: FDR", fdr <= ALPHA + 2 * error
-        yield f"{name}: sensitivity", sensitivity >= least
-        if name in ("study 1, k = 10", "study 2, real correlation"):
-            yield f"{name}: FDR with a random outcome", noise <= ALPHA + 2 * noise_error
-    noise = [value for name in DESIGNS for value in rows[f"{name}, noise"]["fdr"]]
-    print(f"\nSomething is selected in {sum(noise):.0f} of {len(noise)} noise sets ({np.mean(noise):.1%}).")
-    yield "noise", np.mean(noise) <= 0.065
+    for name, design in ROWS.items():
+        row, noise, alpha = rows[name], rows[f"{name}, noise"]["fdr"], getattr(design, "alpha", ALPHA)
+        (fdr, error), sensitivity = mean_and_error(np.array(row["fdr"])), np.mean(row["sensitivity"])
+        counted = f"{sum(noise):.0f} of {len(noise)}" if noise else ""
+        peers = cell(row, "limma") or (cell(row, "univariate") and f"({cell(row, 'univariate')})")
+        cells = name, f"{sensitivity:.2f}", f"{fdr:.3f} ± {error:.3f}", peers, cell(row, "Wilcoxon"), counted
+        print("|", " | ".join(cells), "|")
+        yield f"{name}: FDR", within(row["fdr"], alpha)
+        if name in BEYOND_SHIFTS:
+            yield f"{name}: sensitivity", sensitivity >= BEYOND_SHIFTS[name][1]
+            continue
+        yield f"{name}: FDR on noise", within(noise, alpha)
+        others = [peer for peer in ("limma", "Wilcoxon") if f"{peer} fdr" in row] or ["univariate"]
+        best = max(np.mean(row[f"{peer} sensitivity"]) for peer in others)
+        yield f"{name}: sensitivity", sensitivity >= best - 0.05
+    for name in STUDIES:
+        vita = rows[f"{name}, vita"]
+        behind = np.subtract(vita["sensitivity"], rows[name]["sensitivity"])
+        print(f"{name}: Vita {np.mean(vita['sensitivity']):.2f} / {np.mean(vita['fdr']):.2f}")
+        yield f"{name}: sensitivity against Vita", within(behind, 0, errors=1)
+
+
+def on_noise(rows):
+    noisy = {name: rows[f"{name}, noise"] for name in ROWS if name not in BEYOND_SHIFTS}
+    usual = [
+        value
+        for name, row in noisy.items()
+        if getattr(ROWS[name], "alpha", ALPHA) == ALPHA
+        for value in row["fdr"]
+    ]
+    print(f"\nAt alpha {ALPHA}, something is selected in {sum(usual):.0f} of {len(usual)} noise sets.")
+    yield "noise", within(usual, ALPHA)
+    for level in LEVELS:
+        shares = {name: row[f"p <= {level:g}"] for name, row in noisy.items()}
+        every = np.concatenate(list(shares.values()))
+        print(f"On noise, P(p <= {level:g}) is {every.mean():.3g}")
+        yield f"p <= {level:g} on noise", within(every, level)
+        for name, own in shares.items():
+            yield f"{name}: p <= {level:g} on noise", within(own, level, ERRORS_FOR_ONE_OF_MANY)
+
+
+def single_checks(rows):
     for name, watched, most in [
         ("mixed columns", "p <= 0.01", 0.015),
-        ("mixed columns, noise", "p <= 0.01", 0.015),
+        ("mixed columns, noise", ": p <= 0.01", 0.015),
         ("batches", "selected", 0.05),
     ]:
         for measure, values in rows[name].items():
@@ -105,32 +129,27 @@ def report(rows):
     for name in [name for name in rows if name.startswith("lone")]:
         print(f"{name}: found in {sum(rows[name]['sensitivity']):.0f} of {len(rows[name]['sensitivity'])}")
         yield name, min(rows[name]["sensitivity"]) == 1
-    (found,), (others,) = rows["madelon"]["found"], rows["madelon"]["others"]
-    print(f"madelon: {found} of 20, and {others} others")
-    yield "madelon", found >= 18 and others <= 2
+    shifts = [value for name in ROWS if name not in BEYOND_SHIFTS for value in rows[name]["pairs"]]
+    for name, reported in ({name: rows[name]["pairs"] for name in ADDITIVE} | {"shifts": shifts}).items():
+        print(f"{name}: a pair is reported in {sum(reported):.0f} of {len(reported)}")
+        yield f"{name}: pairs", within(reported, ALPHA)
+    paired = rows["exclusive-or of 2 in 300 x 5,000"]["pairs"]
+    print(f"exclusive-or: the pair is listed in {sum(paired):.0f} of {len(paired)}")
+    yield "exclusive-or: listed", np.mean(paired) >= 0.9
 
 
-def main():
-    parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("record", type=Path)
-    parser.add_argument("--seconds", type=float, default=np.inf, help="stop after this long, with status 3")
-    arguments = parser.parse_args()
-    arguments.record.touch()
-    saved = map(json.loads, arguments.record.read_text().splitlines())
-    done, started = {(name, replicate): scores for name, replicate, scores in saved}, time.monotonic()
-    rows = defaultdict(lambda: defaultdict(list))
-    for name, replicate, run in runs():
-        if (name, replicate) not in done:
-            if time.monotonic() - started > arguments.seconds:
-                sys.exit(3)
-            done[name, replicate] = run()
-            with arguments.record.open("a") as record:
-                print(json.dumps([name, replicate, done[name, replicate]]), file=record)
-        for measure, value in done[name, replicate].items():
-            rows[name][measure].append(value)
-    missed = [target for target, met in report(rows) if not met]
-    print("\nMissed:", "; ".join(missed) or "none")
-    sys.exit(bool(missed))
+def public_data(rows):
+    for name in (*REAL, "madelon"):
+        print(name, {measure: round(values[0], 3) for measure, values in rows[name].items()})
+    yield "madelon", rows["madelon"]["found"][0] >= 19 and rows["madelon"]["others"][0] <= 2
+    yield "golub against limma", rows["golub"]["fewest"][0] >= 0.9 * rows["golub"]["limma"][0]
+    for name in ("golub", "khan_srbct", "riboflavin"):
+        yield f"{name}: Jaccard", rows[name]["jaccard"][0] >= 0.95
 
 
-main()
+def report(rows):
+    for part in (simulations, on_noise, single_checks, public_data):
+        yield from part(rows)
+
+
+main(__doc__, runs(), report)

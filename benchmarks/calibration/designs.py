@@ -5,6 +5,7 @@ A design takes a generator and a `strength`: 0 is pure noise, and at 1 a univari
 """
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -13,6 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from benchmarks.calibration.peers import indicators, limma, wilcoxon
 from rfselect.studies.designs import standardised, study_1, study_2
 
 MARKERS = 10
@@ -27,6 +29,8 @@ class Case:
     options: dict = field(default_factory=dict)
     watched: dict = field(default_factory=dict)
     """Sets of null columns that are scored on their own."""
+    peers: Callable[[], dict] | None = None
+    """Gives the p-values of limma and Wilcoxon by name, where they apply. By default, those of two groups."""
 
 
 def first(count, among, strength):
@@ -35,6 +39,10 @@ def first(count, among, strength):
 
 def t_test(X, cases):
     return stats.ttest_ind(X[cases], X[~cases]).pvalue
+
+
+def two_group_peers(X, y):
+    return {"limma": limma(X, y), "Wilcoxon": wilcoxon(X, y.astype(bool))}
 
 
 def shifted(rng, strength, *, shift, cases=50, controls=50, variables=1000, markers=MARKERS):
@@ -73,7 +81,13 @@ def study_2_correlated(rng, strength):
 def regression(rng, strength, *, variables=1000):
     y, X = rng.normal(size=100), rng.normal(size=(100, variables))
     X[:, :MARKERS] += strength * 0.51 * y[:, None]
-    return Case(X, y, first(MARKERS, variables, strength), stats.pearsonr(X, y[:, None]).pvalue)
+    return Case(
+        X,
+        y,
+        first(MARKERS, variables, strength),
+        stats.pearsonr(X, y[:, None]).pvalue,
+        peers=lambda: {"limma": limma(X, y)},
+    )
 
 
 def survival(rng, strength, *, variables=500):
@@ -84,14 +98,21 @@ def survival(rng, strength, *, variables=500):
     at_risk = time[None, :] >= time[:, None]
     log_rank_scores = event - (event / at_risk.sum(axis=1)) @ at_risk
     p_values = stats.pearsonr(X, log_rank_scores[:, None]).pvalue
-    return Case(X, (time, event), first(MARKERS, variables, strength), p_values)
+    return Case(X, (time, event), first(MARKERS, variables, strength), p_values, peers=dict)
 
 
 def four_classes(rng, strength, *, variables=1000):
     y, X = np.arange(100) % 4, rng.normal(size=(100, variables))
     X[:, :12] += strength * 1.27 * (y[:, None] == np.arange(12) % 4)
     p_values = stats.f_oneway(*(X[y == label] for label in range(4))).pvalue
-    return Case(X, y, first(12, variables, strength), p_values, {"task": "classification"})
+    return Case(
+        X,
+        y,
+        first(12, variables, strength),
+        p_values,
+        {"task": "classification"},
+        peers=lambda: {"limma": limma(X, indicators(y))},
+    )
 
 
 def _levels(rng, y, columns, count, lean):
@@ -124,7 +145,7 @@ def mixed(rng, strength, *, each=200):
     true, kind_of = np.tile(planted > 0, len(kinds)), np.repeat(list(kinds), each)
     options = {"categorical": [f"x{column}" for column in np.flatnonzero(kind_of == "many levels")]}
     watched = {kind: (kind_of == kind) & ~true for kind in kinds}
-    return Case(np.hstack(list(kinds.values())), y, true, np.concatenate(p_values), options, watched)
+    return Case(np.hstack(list(kinds.values())), y, true, np.concatenate(p_values), options, watched, dict)
 
 
 def clinical(rng, strength, *, genes=20_000):
@@ -165,7 +186,15 @@ def batches(rng, strength, *, variables=1000):
     names = ("batch-only gene", "batch-only flag", "batch-only category")
     watched = {name: np.arange(variables) == variables - 3 + at for at, name in enumerate(names)}
     options = {"strata": batch, "categorical": [f"x{variables - 1}"]}
-    return Case(X, y, first(20, variables, strength), stats.pearsonr(*centred).pvalue, options, watched)
+    return Case(
+        X,
+        y,
+        first(20, variables, strength),
+        stats.pearsonr(*centred).pvalue,
+        options,
+        watched,
+        lambda: {"limma": limma(X, y, batch)},
+    )
 
 
 def repeated(rng, strength, *, variables=1000):
@@ -177,8 +206,9 @@ def repeated(rng, strength, *, variables=1000):
     X += rng.normal(size=X.shape) * np.sqrt(1 - between)
     spread_of_means = np.sqrt(between + (1 - between) * np.mean(1 / np.bincount(subject)))
     X[:, :MARKERS] += strength * 1.3 * label[subject, None] * spread_of_means[:MARKERS]
-    p_values = t_test(pd.DataFrame(X).groupby(subject).mean().to_numpy(), label)
-    return Case(X, label[subject], first(MARKERS, variables, strength), p_values, {"groups": subject})
+    means = pd.DataFrame(X).groupby(subject).mean().to_numpy()
+    true, peers = first(MARKERS, variables, strength), partial(two_group_peers, means, label)
+    return Case(X, label[subject], true, t_test(means, label), {"groups": subject}, peers=peers)
 
 
 def pairs(rng, strength, *, variables=1000):
@@ -186,7 +216,17 @@ def pairs(rng, strength, *, variables=1000):
     X = 2 * rng.normal(size=(40, variables))[subject] + rng.normal(size=(80, variables))
     X[tumour, :MARKERS] += strength * 1.15
     p_values = stats.ttest_rel(X[tumour], X[~tumour]).pvalue
-    return Case(X, tumour, first(MARKERS, variables, strength), p_values, {"groups": subject})
+    return Case(
+        X,
+        tumour,
+        first(MARKERS, variables, strength),
+        p_values,
+        {"groups": subject},
+        peers=lambda: {
+            "limma": limma(X, tumour, indicators(subject)),
+            "Wilcoxon": stats.wilcoxon(X[tumour], X[~tumour]).pvalue,
+        },
+    )
 
 
 DESIGNS = {

@@ -1,22 +1,39 @@
-"""Running the default method on one simulated data set, and scoring it against the truth."""
+"""Running the default method and its peers on one simulated data set, and scoring them against the truth."""
+
+import warnings
 
 import numpy as np
 
 import rfselect
-from rfselect.methods.significance import q_values
+from benchmarks.calibration.designs import two_group_peers
+from rfselect.significance import q_values
 
 ALPHA = 0.05
+LEVELS = (1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.9)
 
 
-def score(case, seed, **options):
-    table = rfselect.select(case.X, case.y, seed=seed, threads=1, **case.options, **options).table
+def quietly(*arguments, **options):
+    with warnings.catch_warnings(action="ignore", category=rfselect.RfselectWarning):
+        return rfselect.select(*arguments, threads=1, **options)
+
+
+def rates(selected, true, name=""):
+    found = {f"{name}fdr": (selected & ~true).sum() / max(1, selected.sum())}
+    return found | ({f"{name}sensitivity": selected[true].mean()} if true.any() else {})
+
+
+def score(case, seed, with_peers=False, **options):
+    result = quietly(case.X, case.y, seed=seed, **case.options | options)
+    table, alpha = result.table, result.run.spec["method"]["alpha"]
     selected = table["selected"]
-    scores = {"fdr": (selected & ~case.true).sum() / max(1, selected.sum())}
-    if case.true.any():
-        scores["sensitivity"] = selected[case.true].mean()
-        if case.univariate_p is not None:
-            found = q_values(np.nan_to_num(case.univariate_p, nan=1), "bh") <= ALPHA
-            scores["univariate"] = found[case.true].mean()
+    scores = rates(selected, case.true) | {"pairs": len(result.pairs) > 0}
+    if not case.true.any():
+        scores |= {f"p <= {level:g}": (table["p_value"] <= level).mean() for level in LEVELS}
+    peers = {} if case.univariate_p is None else {"univariate": case.univariate_p}
+    if with_peers:
+        peers |= case.peers() if case.peers else two_group_peers(case.X, case.y)
+    for name, p_values in peers.items():
+        scores |= rates(q_values(np.nan_to_num(p_values, nan=1), "bh") <= alpha, case.true, f"{name} ")
     for name, columns in case.watched.items():
         scores[f"{name}: p <= 0.01"] = (table["p_value"][columns] <= 0.01).mean()
         scores[f"{name}: selected"] = selected[columns].mean()

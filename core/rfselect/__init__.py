@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from rfselect.selector import ForestSelector as ForestSelector
     from rfselect.spec import Analysis as Analysis
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that the command line and the API start quickly.
 _HOMES = {

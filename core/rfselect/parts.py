@@ -94,8 +94,9 @@ def run_stages(
         nonlocal reached
         start, end = stage.progress
         for index in range(stage.parts):
-            yield plan.run_part(stage.state, index, control.span(start, end).step(index, stage.parts))
+            output = plan.run_part(stage.state, index, control.span(start, end).step(index, stage.parts))
             reached = start + (end - start) * (index + 1) / stage.parts
+            yield output
 
     # Parts run as `advance` reads them, so that no more than one output is held at a time.
     combining = replace(control, on_progress=lambda fraction: control.on_progress(reached))

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Self, cast
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, JsonValue, model_validator, with_config
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator, with_config
 from typing_extensions import TypedDict, TypeVar
 
 from rfselect import registry
@@ -82,6 +82,8 @@ class SelectionSummary(TypedDict, total=False):
     """With `groups`, whether the outcome varies within subjects."""
     signal_p_value: float
     """Of the test that the data hold any signal at all."""
+    holding_up: int
+    """For Vita and Boruta, how many of the selected variables the direct looks select too."""
     conditioned_on: dict[str, Conditioning]
     """With conditional importance, what each leading variable was conditioned on."""
     oob_error: float | None
@@ -92,6 +94,15 @@ class SelectionSummary(TypedDict, total=False):
     oob_c_index: float | None
 
 
+class Pair(BaseModel, use_attribute_docstrings=True):
+    """Two selected variables that matter together, beyond the sum of their own effects."""
+
+    variables: list[str]
+    """The two names."""
+    q_value: float
+    """Adjusted for all the pairs searched."""
+
+
 class SelectionDocument(Document):
     """The result of a selection. `run.spec.method.name` says which summary it has."""
 
@@ -99,6 +110,9 @@ class SelectionDocument(Document):
     summary: Annotated[
         SelectionSummary, ShownAs(lambda: any_of(method.summary for method in registry.methods().values()))
     ]
+
+    pairs: list[Pair] = Field(default_factory=list)
+    """The interactions, the most significant first. Only `calibrated` looks for them."""
 
     @model_validator(mode="after")
     def _has_the_summary_of_its_method(self) -> Self:

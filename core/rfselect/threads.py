@@ -4,7 +4,11 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -32,6 +36,17 @@ def ordered_map(function: Callable[[Item], Answer], items: Sequence[Item], threa
             yield running.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def without_blas_threads() -> AbstractContextManager[object]:
+    """For work that is shared among our own threads, so that it takes no more cores than it was given."""
+    limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limit
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def column_chunks(columns: int, samples: int) -> list[slice]:

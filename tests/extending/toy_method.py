@@ -25,7 +25,7 @@ class TopSummary(SelectionSummary):
 
 
 class TopSelection(Selection[Top, TopSummary]):
-    def conclude(self, forests, engine):
+    def conclude(self, forests, engine, control):
         importance = self.main_forest.importances(next(forests))
         least = float(np.sort(importance)[-self.options.count])
         return Findings(importance, importance >= least, summary=TopSummary(least_importance=least))

@@ -69,7 +69,6 @@ TABLE = X.assign(y=Y)
         ),
         (X, Y, {"seed": -1}, "invalid_spec", "seed"),
         (X, Y, {"threads": 0}, "invalid_spec", "threads"),
-        (X, Y, {"method": {"name": "calibrated", "forests": 5}}, "too_few_forests", "20 forests"),
         (X, Y, {"method": "vita", "importance": "impurity"}, "invalid_combination", "corrected_impurity"),
         (X, Y, {"forest": {"kind": "cforest"}}, "invalid_combination", "altmann"),
         (X, TIME, {"method": "backward_elimination"}, "invalid_combination", "calibrated"),

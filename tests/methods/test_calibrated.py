@@ -8,6 +8,7 @@ import pytest
 
 import rfselect
 from benchmarks.calibration import designs
+from benchmarks.calibration.grid import Row
 from benchmarks.calibration.scoring import score
 from rfselect.studies.scoring import mean_and_error
 from tests.methods.examples import by_name, planted
@@ -15,6 +16,8 @@ from tests.methods.examples import by_name, planted
 QUICK = {
     "two classes": partial(designs.shifted, shift=0.9, variables=100),
     "10 cases against 190": partial(designs.shifted, shift=1.45, cases=10, controls=190, variables=100),
+    "10 v 10, wide": Row(10, 10, variables=5000, true=0.15, shift=3),
+    "3 v 3": Row(3, 3, true=0.04, shift=4),
     "10 variables": designs.DESIGNS["10 variables"],
     "regression": partial(designs.regression, variables=100),
     "survival": partial(designs.survival, variables=50),
@@ -42,8 +45,8 @@ def test_the_false_discovery_rate_holds_and_markers_are_found(name):
 
 
 def test_noise_rarely_gives_a_selection():
-    """Of 110 sets at a rate of 5%, more than 11 would come up about once in a hundred runs."""
-    assert sum(scores(name, 0, 10).fdr.sum() for name in QUICK) <= 11
+    """Of 130 sets at a rate of 5%, more than 13 would come up about once in a hundred runs."""
+    assert sum(scores(name, 0, 10).fdr.sum() for name in QUICK) <= 13
 
 
 @pytest.mark.parametrize("variables", [1, 10, 1000])
@@ -53,7 +56,7 @@ def test_a_lone_marker_is_found_with_a_p_value_above_zero(variables, alpha):
         *planted(100, variables, 1), method={"name": "calibrated", "alpha": alpha}, seed=0
     )
     assert result.selected[0] == "g0"
-    assert result.variables.p_value[0] == 1 / (1 + result.summary["null_size"])
+    assert 0 < result.variables.p_value[0] < alpha / variables / 5
     assert result.variables.q_value.between(0, 1, inclusive="right").all()
 
 
@@ -72,7 +75,7 @@ def test_madelons_variables_are_found(public_data):
     correlations = table.drop(columns="class").corr().abs()
     relevant = set(correlations.index[(correlations > 0.5).sum() > 1])
     assert len(relevant) == 20
-    assert len(selected & relevant) >= 18
+    assert len(selected & relevant) >= 19
     assert len(selected - relevant) <= 2
 
 

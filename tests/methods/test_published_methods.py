@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import rfselect
-from rfselect.methods.significance import q_values
+from rfselect.significance import q_values
 from rfselect.studies.designs import study_1
 from tests.methods.examples import by_name, codes, planted
 

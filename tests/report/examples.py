@@ -20,6 +20,8 @@ def frame(samples=60, variables=60, seed=0):
     """The variables in `NAMES` follow the outcome."""
     classes = np.arange(samples) % 2
     values = np.random.default_rng(seed).normal(size=(samples, variables))
+    for own in (classes == 0, classes == 1):
+        values[own] -= values[own].mean(axis=0)  # So that no other variable is selected by chance.
     values[:, : len(NAMES)] += 3 * classes[:, None]
     names = [*NAMES, *(f"noise{number}" for number in range(variables - len(NAMES)))]
     table = pd.DataFrame(values.round(3), [f"s{number}" for number in range(samples)], names)

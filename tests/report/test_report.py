@@ -109,12 +109,12 @@ def test_the_cut_off_parts_the_selected_from_the_rest(result):
     assert ((result.table["importance"] > level) == result.table["selected"]).all()
 
 
-def test_nothing_selected_is_a_finding():
+def test_nothing_selected_says_what_could_have_shown():
     result = select(frame().drop(columns=NAMES))
     assert result.selected == []
     report = Parsed(result.report())
     assert report.texts["h1"][0].startswith("Among 55 variables, none shows a relation")
-    assert "That is a finding" in " ".join(report.texts["p"])
+    assert "A shift of about 1.1 standard deviations" in " ".join(report.texts["p"])
     assert "heat_map" not in result.plots
     assert level_of(result.plot(), "Cut-off for a lone marker") >= result.table["importance"].max()
 

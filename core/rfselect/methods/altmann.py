@@ -17,12 +17,13 @@ from rfselect.methods.method import Method
 from rfselect.methods.ranking import with_conditioning
 from rfselect.methods.rules import Rule
 from rfselect.methods.selection_plan import MAIN, Selection
-from rfselect.methods.significance import adjustment_factor, q_values
 from rfselect.methods.significance_report import SignificanceReport
+from rfselect.parts import Control
 from rfselect.problem.problem import Problem
 from rfselect.report.content import Plot
 from rfselect.report.text.facts import ranked_rows
 from rfselect.result import SelectionSummary
+from rfselect.significance import adjustment_factor, q_values
 from rfselect.spec import NUMBER, Adjustment, Alpha, Analysis, MethodOptions
 
 if TYPE_CHECKING:
@@ -102,7 +103,9 @@ class AltmannSelection(Selection[Altmann, AltmannSummary]):
     def kept_bytes(self) -> int:
         return 16 * _SPECTRUM_LENGTH * self._permutations
 
-    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings[AltmannSummary]:
+    def conclude(
+        self, forests: Iterator[Arrays], engine: "Engine", control: Control
+    ) -> Findings[AltmannSummary]:
         sums = next(forests)
         importance = self.main_forest.importances(sums)
         reached = np.zeros(len(importance))

@@ -12,10 +12,11 @@ from rfselect.methods.findings import Findings, Summary
 from rfselect.parts import Control
 from rfselect.problem.problem import Problem
 from rfselect.provenance import describe_run
-from rfselect.result import Result, SelectionDocument
+from rfselect.result import Pair, Result, SelectionDocument
 from rfselect.spec import Analysis
 
 _FEWEST_SHOWN, _MOST_SHOWN, _MOST_SAMPLES_SHOWN = 12, 200, 500
+_MOST_PAIRS_SHOWN = 3
 
 
 def assemble(
@@ -51,6 +52,10 @@ def assemble(
     figures = findings.figures | _shown_values(problem, spec, shown) | {"shown_rows": rows[shown]}
     if "history_rows" in figures:
         figures["history_rows"] = rows[figures["history_rows"]]
+    if findings.pairs:
+        leading = np.array(list(findings.pairs)[:_MOST_PAIRS_SHOWN]).ravel()
+        own = _shown_values(problem, spec, leading)
+        figures |= {"pair_values": own["shown_values"], "pair_levels": own["shown_levels"]}
     if spec.groups is not None:
         findings.summary["within_subjects"] = problem.design.within_subjects
     document = SelectionDocument(
@@ -58,6 +63,10 @@ def assemble(
         selected=table["name"][rows[chosen]].tolist(),
         warnings=findings.warnings,
         summary=findings.summary,
+        pairs=[
+            Pair(variables=[problem.names[at] for at in pair], q_value=q_value)
+            for pair, q_value in findings.pairs.items()
+        ],
         run=describe_run(spec, control, problem),
     )
     return Result(document, table, figures)

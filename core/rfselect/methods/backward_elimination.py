@@ -107,7 +107,9 @@ class BackwardEliminationSelection(Selection[BackwardElimination, BackwardElimin
             return iter([ranked])
         return Stage(parts, ranked, (self.first_stage().progress[1], 1))
 
-    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings[BackwardEliminationSummary]:
+    def conclude(
+        self, forests: Iterator[Arrays], engine: "Engine", control: Control
+    ) -> Findings[BackwardEliminationSummary]:
         from rfselect.methods.out_of_bag import error_of
 
         ranked = next(forests)

@@ -102,7 +102,9 @@ class BorutaSelection(Selection[Boruta, BorutaSummary]):
         )
         return chain([state], self.workload.collect(sides))
 
-    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings[BorutaSummary]:
+    def conclude(
+        self, forests: Iterator[Arrays], engine: "Engine", control: Control
+    ) -> Findings[BorutaSummary]:
         state = next(forests)
         decision, rounds = state["decision"], len(state["shadow"])
         played = np.where(decision == _REJECTED, state["decided_in"], rounds)

@@ -12,9 +12,10 @@ from rfselect.methods.findings import Findings
 from rfselect.methods.method import Method
 from rfselect.methods.rules import Rule
 from rfselect.methods.selection_plan import Selection
-from rfselect.methods.significance import q_values
 from rfselect.methods.significance_report import SignificanceReport
+from rfselect.parts import Control
 from rfselect.result import SelectionSummary
+from rfselect.significance import q_values
 from rfselect.spec import Adjustment, Alpha, MethodOptions
 
 if TYPE_CHECKING:
@@ -40,7 +41,9 @@ class BreimanCutlerSummary(SelectionSummary):
 
 
 class BreimanCutlerSelection(Selection[BreimanCutler, BreimanCutlerSummary]):
-    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings[BreimanCutlerSummary]:
+    def conclude(
+        self, forests: Iterator[Arrays], engine: "Engine", control: Control
+    ) -> Findings[BreimanCutlerSummary]:
         from scipy.special import ndtr
 
         z = self.main_forest.importances(next(forests))

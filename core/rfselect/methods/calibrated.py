@@ -1,62 +1,80 @@
-"""Selection at a stated false discovery rate, against the shadows of many forests."""
+"""Selection at a stated false discovery rate, from several looks at each variable."""
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Literal
+from functools import cached_property, partial
+from statistics import NormalDist
+from typing import TYPE_CHECKING, Annotated, Literal, NotRequired
 
 import numpy as np
 from pydantic import Field
 
-from rfselect.arrays import Arrays, Floats, Ints
-from rfselect.errors import InputError
+from rfselect.arrays import Arrays, Floats
+from rfselect.errors import Notice
 from rfselect.forest.request import Request
-from rfselect.forest.runtime.records import CATEGORICAL, Columns
 from rfselect.forest.settings import bag_size, mtry_for
+from rfselect.looks import power
+from rfselect.looks.power import EVIDENCE, DetectableEffect, Evidence
+from rfselect.looks.units import units_of
 from rfselect.methods.defaults import MIN_NODE_SIZE, filled_forest, with_defaults
 from rfselect.methods.findings import Findings
 from rfselect.methods.method import Method
 from rfselect.methods.rules import Rule
 from rfselect.methods.selection_plan import MAIN, Selection
-from rfselect.methods.significance import at_or_above, null_curve, q_values
 from rfselect.methods.significance_report import DASHED_LINE, SignificanceReport
+from rfselect.parts import Control
 from rfselect.problem.problem import Problem
+from rfselect.report.content import Overview, Plot, ReportColumn
+from rfselect.report.text.facts import samples_used
+from rfselect.report.text.variables import pairs_table
 from rfselect.result import SelectionSummary
 from rfselect.spec import NUMBER, Adjustment, Analysis, Forest, MethodOptions
+from rfselect.wording import counted, joined, number, percent
 
 if TYPE_CHECKING:
     from rfselect.forest.engine import Engine
 
-_FEWEST_FORESTS = 20
-_FEWEST_NULL_VALUES = 1000
-_BORROWED_SHADOWS = 100
+_FORESTS, _MOST_FORESTS, _FEWEST_SHADOWS = 20, 100, 1000
+_SHOWS_NOTHING = "design_shows_nothing"
+_EFFECTS = {
+    "standard_deviations": "A shift of about {} standard deviations",
+    "correlation": "A correlation of about {}",
+    "hazard_ratio": "A hazard ratio of about {} per standard deviation",
+}
 
 
 class Calibrated(MethodOptions):
-    """Selects at a stated false discovery rate, against a large null of shadow variables."""
+    """Selects at a stated false discovery rate, from looks at shifts, shapes, forests and pairs."""
 
     name: Literal["calibrated"] = "calibrated"
     alpha: Annotated[float, Field(ge=0.0001, lt=1), NUMBER] = 0.05
     """The false discovery rate."""
     forests: Annotated[int, Field(ge=2, le=100_000), NUMBER] | None = None
-    """By default chosen from `alpha` and the data's shape."""
+    """By default 20, and more for fewer than 50 variables."""
 
 
 class CalibratedSummary(SelectionSummary):
     null_size: int
-    """The shadow importances that the p-values come from."""
+    """The shadow importances that the forest's p-values come from."""
     column_kinds: int
     """The sets of like columns, each standardised by its own shadows."""
+    evidence: NotRequired[dict[Evidence, int]]
+    """For each look that was taken, how many variables it added to the looks before it."""
+    permutations: NotRequired[int]
+    """Of single variables, for the looks at shift and shape."""
+    borderline: NotRequired[int]
+    """How many variables another seed could select otherwise. The table marks them."""
+    pairs_searched: NotRequired[int]
+    pair_leads: NotRequired[int | None]
+    """Where pairs were too many, how many variables were paired with all others. The table marks them."""
+    detectable_effect: NotRequired[DetectableEffect | None]
+    """Null where the design can show nothing."""
 
 
-def _default_forests(alpha: float, variables: int) -> int:
-    """The least q-value of a lone marker is about 1 / forests. Few variables need more, to fill the null."""
-    return max(math.ceil(1 / alpha), _FEWEST_FORESTS, min(200, _FEWEST_NULL_VALUES // variables))
-
-
-def _default_trees(samples: int, variables: int) -> int:
-    """Enough to try each column at 40 roots. Larger trees try it in more nodes, so fewer of them do."""
-    tries = 40 * min(1, max(0.25, math.sqrt(250 / samples)))
-    return min(8000, max(200, round(tries * math.sqrt(2 * variables) / 100) * 100))
+def _default_trees(problem: Problem, forests: int) -> int:
+    """Enough to try each column at 5 roots. Larger trees try it in more nodes, so fewer of them do."""
+    trees = min(500, max(50, 5 * math.sqrt(2 * problem.p) * min(1, 100 / problem.n)))
+    return max(20, round(trees * min(1, _FORESTS / forests) / 10) * 10)
 
 
 def _default_sizes(forest: Forest, problem: Problem) -> dict[str, int | None]:
@@ -73,118 +91,228 @@ def _default_sizes(forest: Forest, problem: Problem) -> dict[str, int | None]:
 class CalibratedSelection(Selection[Calibrated, CalibratedSummary]):
     main_forest_predicts = False
 
+    def __init__(self, problem: Problem, spec: Analysis) -> None:
+        self.units = units_of(problem, spec.seed or 0)
+        super().__init__(problem, spec)
+        if self.shows_nothing:
+            detail = (
+                f"This design cannot show a relation, however strong: the outcome fits the samples by chance "
+                f"1 time in {1 / self.units.least_p_value:.0f}, and no variable is a measurement whose noise "
+                "can be estimated. It needs more samples."
+            )
+            self.warnings.append(Notice(code=_SHOWS_NOTHING, detail=detail))
+
     @classmethod
     def with_own_defaults(cls, problem: Problem, spec: Analysis) -> Analysis:
         options, forest = spec.method, spec.forest
         assert isinstance(options, Calibrated)
-        forests = options.forests or _default_forests(options.alpha, problem.p)
-        if forests < 1 / options.alpha:
-            raise InputError(
-                f"At alpha {options.alpha:g}, selecting a lone marker takes {math.ceil(1 / options.alpha):,} "
-                "forests or more.",
-                "too_few_forests",
-            )
-        trees = _default_trees(problem.n, problem.p)
-        forest = with_defaults(forest, trees=trees, replace=forest.sample_fraction == 1)
+        usual = min(max(_FORESTS, _FEWEST_SHADOWS // problem.p), _MOST_FORESTS)
+        forest = with_defaults(
+            forest, trees=_default_trees(problem, usual), replace=forest.sample_fraction == 1
+        )
         forest = with_defaults(forest, **_default_sizes(forest, problem))
-        options = options.model_copy(update={"forests": forests})
+        options = options.model_copy(update={"forests": options.forests or usual})
         return spec.model_copy(update={"method": options, "forest": forest})
+
+    @cached_property
+    def shows_nothing(self) -> bool:
+        return power.shows_nothing(self.problem, self.units, self.options.alpha)
+
+    @cached_property
+    def pair_search(self) -> power.PairSearch:
+        return power.plan_pair_search(self.units, self.problem.p)
 
     def forests(self) -> list[Request]:
         numbers = range(self._forests)
-        return [Request((MAIN, number), self.trees, self.importance, shadows=True) for number in numbers]
+        return [Request((MAIN, number), self.trees, self.importance, rivals=True) for number in numbers]
+
+    def seconds(self) -> float:
+        direct = power.direct_seconds(self.problem, self.units, self.options.alpha)
+        return super().seconds() + direct + self.pair_search.seconds
 
     def kept_bytes(self) -> int:
-        return 8 * self._forests * self.problem.p
+        return 24 * self._forests * self.problem.p + 100_000_000
 
     @property
     def _forests(self) -> int:
         return self.options.forests or 0
 
-    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings[CalibratedSummary]:
-        p = self.problem.p
-        mean, null = np.zeros(p), np.empty((self._forests, p))
-        for shadows in null:
-            own, shadows[:] = next(forests)["importance"].reshape(2, p) / self.trees
-            mean += own / self._forests
-        kinds = _kinds(engine.columns)
-        centre, spread = _centres_and_spreads(null, kinds)
-        score = (mean - centre) / spread
-        if self.problem.design.adjusts:
-            # What is left of a column's link to batch or subject is in its own shadows too.
-            own_centre = null.mean(axis=0)
-            score = np.minimum(score, (mean - own_centre) / spread)
-            # A category cannot be adjusted at all, so it must also stand out by its own shadows' spread.
-            own = np.flatnonzero(engine.columns.traits & CATEGORICAL)
-            own_spread = np.maximum(null[:, own].std(axis=0), spread[own])
-            score[own] = np.minimum(score[own], (mean - own_centre)[own] / own_spread)
-        null -= centre
-        null /= spread
-        pooled = null.ravel()
-        pooled.sort()
-        p_value = (1 + at_or_above(pooled, score)) / (1 + len(pooled))
-        q_value = q_values(p_value, "bh")
+    def conclude(
+        self, forests: Iterator[Arrays], engine: "Engine", control: Control
+    ) -> Findings[CalibratedSummary]:
+        from rfselect.looks.shadows import look_at_forests
+        from rfselect.looks.survey import View
+        from rfselect.looks.verdict import take_looks
+
+        p, alpha = self.problem.p, self.options.alpha
+        importances = (next(forests)["importance"][: 2 * p] / self.trees for _ in range(self._forests))
+        forest = look_at_forests(importances, self._forests, engine.columns)
+        view = View(self.problem, engine.columns, self.units)
+        verdict = take_looks(view, forest, self.pair_search, alpha, self.shows_nothing, engine.seed, control)
         summary = CalibratedSummary(
-            null_size=len(pooled), column_kinds=int(kinds.max()) + 1, mtry=mtry_for(self.spec.forest, 2 * p)
+            null_size=self._forests * p,
+            column_kinds=forest.kinds,
+            mtry=mtry_for(self.spec.forest, self.forests()[0].width(self.problem)),
+            evidence={look: int((verdict.evidence == look).sum()) for look in verdict.looks},
+            permutations=verdict.permutations,
+            borderline=int(verdict.borderline.sum()),
+            pairs_searched=self.pair_search.pairs,
+            pair_leads=int(verdict.leads.sum()) or None,
+            detectable_effect=verdict.detectable,
         )
-        selected = q_value <= self.options.alpha
-        findings = Findings(score, selected, p_value=p_value, q_value=q_value, summary=summary)
-        findings.columns = {"mean_impurity": mean}
-        findings.figures = {"null": null_curve(pooled)}
-        return findings
+        columns: Arrays = {
+            "evidence": verdict.evidence,
+            "borderline": verdict.borderline,
+            "mean_impurity": forest.mean,
+        }
+        if verdict.leads.any():
+            columns["paired_with_all"] = verdict.leads
+        return Findings(
+            verdict.score, verdict.selected, None, verdict.p_value, verdict.q_value, verdict.pairs, columns,
+            summary=summary, figures={"null": _normal_curve(p)},
+        )  # fmt: skip
 
 
-def _kinds(columns: Columns) -> Ints:
-    """Columns of one kind have about the same chance importance: alike in entropy, type and missingness."""
-    from rfselect.forest.ranks.midranks import entropies
-
-    band = np.floor(2 * np.log2(np.maximum(entropies(columns.ranks), 1e-3)) + 1e-9).astype(np.int64)
-    return np.unique(4 * band + columns.traits, return_inverse=True)[1]
-
-
-def _centres_and_spreads(null: Floats, kinds: Ints) -> tuple[Floats, Floats]:
-    """Per column, the mean and standard deviation of the shadows of its kind.
-
-    A rare kind's few shadows can understate its spread, so that is raised towards the spread of all.
-    """
-    counts = np.bincount(kinds) * len(null)
-    centres = np.bincount(kinds, null.sum(axis=0)) / counts
-    squares = np.bincount(kinds, sum((shadows - centres[kinds]) ** 2 for shadows in null))
-    pooled = squares.sum() / counts.sum() or 1.0
-    variances = np.maximum(
-        squares / counts, (squares + _BORROWED_SHADOWS * pooled) / (counts + _BORROWED_SHADOWS)
-    )
-    return centres[kinds], np.sqrt(variances)[kinds]
+def _normal_curve(variables: int) -> Floats:
+    """For plots: two-sided z scores, and the share of unrelated variables that reaches each."""
+    shares = np.geomspace(1, 1e-5 / variables, 300)
+    return np.array([[-NormalDist().inv_cdf(share / 2) for share in shares], shares])
 
 
 class CalibratedReport(SignificanceReport[Calibrated, CalibratedSummary]):
-    chance_caption = (
-        f"{DASHED_LINE} It comes from the shadows: copies of the variables with their samples shuffled."
-    )
+    chance_caption = DASHED_LINE
+
+    @property
+    def looks(self) -> dict[Evidence, int]:
+        """Empty for a result of version 0.1, which took the forest's look alone."""
+        return self.summary.get("evidence", {})
 
     def level(self) -> tuple[float, Adjustment]:
         return self.options.alpha, "bh"
 
+    def headline(self) -> str:
+        if self.has_warning(_SHOWS_NOTHING):
+            return (
+                f"These {samples_used(self.result):,} samples cannot show what is related to {self.outcome}."
+            )
+        return super().headline()
+
     def finding(self, count: int) -> str:
         return f"{count:,} of {self.variables} {'is' if count == 1 else 'are'} related to {self.outcome}."
+
+    def meaning(self) -> str:
+        if not self.looks:
+            return (
+                "This result is from rfselect 0.1.0, which could select too much or too little where samples "
+                "were few or variables many. Run it again."
+            )
+        if self.has_warning(_SHOWS_NOTHING):
+            return "Nothing is selected, and that says nothing about the variables."
+        return super().meaning()
+
+    def meaning_of_none(self, alpha: float) -> str:
+        effect = self.summary.get("detectable_effect")
+        assert effect is not None
+        size = _EFFECTS[effect["measure"]].format(number(float(f"{effect['size']:.2g}")))
+        return (
+            f"Nothing passes at a false discovery rate of {percent(alpha)} in these "
+            f"{samples_used(self.result):,} samples. {size} in one variable would have shown four times in "
+            "five. Smaller effects may well be there."
+        )
 
     def meaning_of_rate(self, rate: str) -> str:
         return (
             f"The false discovery rate is set to {rate}: on average, at most that share of such a list "
-            "is there by chance. A relation need not be a cause."
+            f"is there by chance. A relation need not be a cause. {self._added()}"
         )
+
+    def _added(self) -> str:
+        plain = f"A plain test of shifts finds {self.looks['shift']:,}"
+        sources = {"shape": "differences in shape", "forest": "the forest", "pair": "pairs"}
+        added = [
+            f"{self.looks[look] or 'none'} by {sources[look]}" for look in EVIDENCE[1:] if look in self.looks
+        ]
+        return (
+            f"{plain}; beyond those, we find {joined(added)}."
+            if added
+            else f"{plain}; there are too few samples to look further."
+        )
+
+    def overview(self) -> Overview:
+        overview = super().overview()
+        if pairs := self.result.document.pairs:
+            overview.tables.append(pairs_table(pairs))
+        return overview
+
+    def facts(self) -> dict[str, str]:
+        facts = {"Pairs searched": self._searched()} if self.looks else {}
+        if count := self.summary.get("borderline"):
+            facts["Borderline"] = f"{counted(count, 'variable')} could go the other way with another seed"
+        return facts | super().facts()
+
+    def _searched(self) -> str:
+        if leads := self.summary.get("pair_leads"):
+            return (
+                f"too many for all: the {leads:,} variables most related to the outcome, each with every "
+                "other (paired_with_all in variables.csv)"
+            )
+        return "all" if self.summary.get("pairs_searched") else "none, since none could show in this design"
+
+    def support_columns(self) -> list[ReportColumn]:
+        if not self.looks:
+            return super().support_columns()
+        marked = zip(self.cells["evidence"], self.cells["borderline"], strict=True)
+        cells = [", ".join(filter(None, [look, "borderline" * unsettled])) for look, unsettled in marked]
+        meaning = (
+            "Evidence is the plainest look that finds the variable: a shift, another difference in shape, a "
+            "pair, or the forest."
+        )
+        return [*super().support_columns(), ReportColumn("Evidence", cells, numeric=False, meaning=meaning)]
 
     def procedure(self, importance: str) -> str:
-        return (
-            f"We grew {self.options.forests:,} forests, each on the variables together with a copy of them "
-            f"whose samples were permuted (their shadows). A variable's statistic was its mean {importance}, "
-            "standardised by the shadows of variables of its kind, and its p-value came from the "
-            f"{self.summary['null_size']:,} shadow importances. {self.test()} This procedure's control of "
-            "the false discovery rate is shown by simulation, not proved."
+        shadows = (
+            f"its mean {importance} in {self.options.forests:,} forests against that of permuted copies of "
+            f"the variables ({self.summary['null_size']:,} values)"
         )
+        if not self.looks:
+            return f"Each variable's p-value compared {shadows}. {self.test()}"
+        shape = ", and for a difference in shape" * ("shape" in self.looks)
+        sentences = [
+            f"Each variable was tested for a shift, by moderated statistics (Smyth 2004) and ranks{shape}. "
+            f"The best of these tests was calibrated by {self.summary['permutations']:,} permutations, "
+            "pooled over like variables."
+        ]
+        if "forest" in self.looks:
+            sentences.append(f"A further test compared {shadows}.")
+        if "pair" in self.looks:
+            sentences.append(
+                f"We searched {self.summary['pairs_searched']:,} pairs, split at their medians, for "
+                "interactions, which had to pass an exact conditional test and one against an additive model."
+            )
+        if len(sentences) > 1:
+            sentences.append("A variable's p-values were combined by weighted Bonferroni correction.")
+        return " ".join([*sentences, self.test()])
+
+    def importance_plots(self) -> dict[str, Plot]:
+        from rfselect.report.plots.pair_plots import leading_pairs
+
+        plots = super().importance_plots()
+        if self.result.document.pairs:
+            caption = (
+                "A dot is a sample. What one variable of a pair says about the outcome depends on the other."
+            )
+            plots["pairs"] = Plot(
+                "The leading pairs", caption, partial(leading_pairs, self.result, str(self.spec.task))
+            )
+        return plots
+
+    def meaning_of_importance(self) -> str:
+        if not self.looks:
+            return super().meaning_of_importance()
+        return "Importance is the strength of the evidence for a variable, not the size of its effect."
 
     def importance_label(self) -> str:
-        return "Importance (SD above the shadows)"
+        return "Importance (SD above chance)"
 
 
 METHOD = Method(

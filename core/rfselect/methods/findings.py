@@ -18,6 +18,8 @@ class Findings(Generic[Summary]):
     tentative: Flags | None = None
     p_value: Floats | None = None
     q_value: Floats | None = None
+    pairs: dict[tuple[int, int], float] = field(default_factory=dict)
+    """The q-value of each interaction, the least first."""
     columns: Arrays = field(default_factory=dict)
     """The method's own columns of the variables table."""
     summary: Summary = field(kw_only=True)

@@ -10,6 +10,7 @@ from rfselect.methods.findings import Findings, Summary
 from rfselect.methods.method import Method
 from rfselect.methods.rules import FORESTS, Rule
 from rfselect.methods.selection_plan import Selection
+from rfselect.parts import Control
 from rfselect.report.selection import SelectionReport
 from rfselect.report.text.facts import ranked_rows
 from rfselect.result import Conditioning, SelectionSummary
@@ -34,7 +35,9 @@ class RankingSummary(SelectionSummary):
 
 
 class RankingSelection(Selection[Ranking, RankingSummary]):
-    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings[RankingSummary]:
+    def conclude(
+        self, forests: Iterator[Arrays], engine: "Engine", control: Control
+    ) -> Findings[RankingSummary]:
         sums = next(forests)
         findings = Findings(self.main_forest.importances(sums), summary=RankingSummary())
         return with_conditioning(findings, sums, engine, self.importance)

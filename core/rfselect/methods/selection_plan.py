@@ -75,7 +75,7 @@ class Selection(Plan, Generic[Options, Summary]):
         return [self.main_forest]
 
     @abstractmethod
-    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings[Summary]:
+    def conclude(self, forests: Iterator[Arrays], engine: "Engine", control: Control) -> Findings[Summary]:
         """From the sums of each of `forests()`, all of which must be read."""
 
     def seconds(self) -> float:
@@ -138,7 +138,7 @@ class Selection(Plan, Generic[Options, Summary]):
 
         def advance(state: Arrays, outputs: Iterable[Arrays], control: Control) -> Stage | Findings[Summary]:
             step = self.gather(state, outputs)
-            return step if isinstance(step, Stage) else self.conclude(step, self.engine(control))
+            return step if isinstance(step, Stage) else self.conclude(step, self.engine(control), control)
 
         return run_stages(self, advance, control)
 
@@ -155,10 +155,11 @@ class Selection(Plan, Generic[Options, Summary]):
                 yield sums
 
         remaining = noting_votes()
-        findings = self.conclude(remaining, self.engine(control))
+        findings = self.conclude(remaining, self.engine(control), control)
         peaks = [float(sums["importance"].max()) for sums in remaining if "importance" in sums]
         if self.tests_signal:
             signal.report(peaks, findings)
+            signal.mark_those_holding_up(findings, self.engine(control), control)
         summary: SelectionSummary = findings.summary
         if self.spec.oob_error:
             summary.update(error_summary(self.problem.outcome, votes[0]))

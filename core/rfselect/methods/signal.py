@@ -1,10 +1,21 @@
-"""A cheap test of whether the data hold any signal at all, given with Vita and Boruta."""
+"""Cheap checks given with Vita and Boruta: is there any signal at all, and which variables hold up?"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from rfselect.errors import Notice
 from rfselect.forest.request import Request
 from rfselect.methods.findings import Findings, Summary
+from rfselect.parts import Control
+from rfselect.significance import q_values
+from rfselect.threads import without_blas_threads
+
+if TYPE_CHECKING:
+    from rfselect.forest.engine import Engine
 
 FORESTS = 20
+HOLDING_UP_AT = 0.05
 
 
 def forests(stream: int, trees: int) -> list[Request]:
@@ -24,3 +35,18 @@ def report(peaks: list[float], findings: Findings[Summary]) -> None:
             "calibrated."
         )
         findings.warnings.append(Notice(code="no_overall_signal", detail=detail))
+
+
+def mark_those_holding_up(findings: Findings[Summary], engine: "Engine", control: Control) -> None:
+    """Those of the selected variables that the direct looks select too, at their own false discovery rate."""
+    from rfselect.looks.direct import look_directly
+    from rfselect.looks.survey import View
+    from rfselect.looks.units import units_of
+
+    holds_up = np.zeros(engine.problem.p, bool)
+    if findings.selected is not None and findings.selected.any():
+        view = View(engine.problem, engine.columns, units_of(engine.problem, engine.seed))
+        with without_blas_threads():
+            direct = look_directly(view, view.survey(control), HOLDING_UP_AT, engine.seed, control)
+        holds_up = findings.selected & (q_values(direct.p_value, "bh") <= HOLDING_UP_AT)
+    findings.columns["holds_up"], findings.summary["holding_up"] = holds_up, int(holds_up.sum())

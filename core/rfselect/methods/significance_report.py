@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from rfselect.arrays import Floats
-from rfselect.methods.significance import adjustment_factor
 from rfselect.report.content import ReportColumn
 from rfselect.report.selection import Options, SelectionReport, Summary
 from rfselect.report.text.facts import variables_used
+from rfselect.significance import adjustment_factor
 from rfselect.spec import Adjustment
 from rfselect.wording import number, percent
 

@@ -11,9 +11,10 @@ from rfselect.methods.findings import Findings
 from rfselect.methods.method import Method
 from rfselect.methods.rules import Rule
 from rfselect.methods.selection_plan import Selection
-from rfselect.methods.significance import at_or_above, null_curve, q_values
 from rfselect.methods.significance_report import DASHED_LINE, SignificanceReport
+from rfselect.parts import Control
 from rfselect.result import SelectionSummary
+from rfselect.significance import at_or_above, null_curve, q_values
 from rfselect.spec import Adjustment, Alpha, MethodOptions
 from rfselect.wording import number
 
@@ -40,7 +41,9 @@ class VitaSummary(SelectionSummary):
 class VitaSelection(Selection[Vita, VitaSummary]):
     tests_signal = True
 
-    def conclude(self, forests: Iterator[Arrays], engine: "Engine") -> Findings[VitaSummary]:
+    def conclude(
+        self, forests: Iterator[Arrays], engine: "Engine", control: Control
+    ) -> Findings[VitaSummary]:
         importance = self.main_forest.importances(next(forests))
         negative = importance[importance < 0]
         if len(negative) == 0:

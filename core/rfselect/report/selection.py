@@ -46,7 +46,7 @@ class SelectionReport(Report[Analysis, SelectionDocument], Generic[Options, Summ
         return manuscript.sentences(self.result, self.spec, procedure)
 
     def overview(self) -> Overview:
-        tables = [self.variables_table(self.support_columns())]
+        tables = [self.variables_table(self.support_columns() + self._holding_up())]
         if "conditioned_on" in self.summary:
             tables.append(conditioning_table(self.summary["conditioned_on"]))
         method = f"{self.method.title}, {importance_name(importance_of(self.spec).name)}"
@@ -63,7 +63,14 @@ class SelectionReport(Report[Analysis, SelectionDocument], Generic[Options, Summ
 
     def finding(self, count: int) -> str:
         """The headline where something is selected."""
-        return f"{self.method.title} selects {count:,} of {self.variables} as related to {self.outcome}."
+        selects = f"{self.method.title} selects {count:,} of {self.variables} as related to {self.outcome}"
+        holding = self.result.document.summary.get("holding_up")
+        if holding is None:
+            return f"{selects}."
+        if count == 1:
+            return f"{selects}, {'and it holds' if holding else 'but it does not hold'} up in direct tests."
+        how_many = "but none" if holding == 0 else "and all" if holding == count else f"and {holding:,}"
+        return f"{selects}, {how_many} of them {'holds' if holding < 2 else 'hold'} up in direct tests."
 
     def lacks(self) -> str | None:
         """What the method ran out of, if it stopped too early for an empty selection to say anything."""
@@ -76,9 +83,9 @@ class SelectionReport(Report[Analysis, SelectionDocument], Generic[Options, Summ
         if lacking := self.lacks():
             return f"Nothing is selected, but that is no finding: more {lacking} could change it."
         return (
-            f"That is a finding: in these {samples_used(self.result):,} samples, no importance is high "
-            f"enough to pass at the {percent(alpha)} level. It does not prove that none is related: a weak "
-            "effect can take more samples to show."
+            f"In these {samples_used(self.result):,} samples, no importance is high enough to pass at the "
+            f"{percent(alpha)} level. That does not prove that none is related: an effect can take more "
+            "samples to show."
         )
 
     def facts(self) -> dict[str, str]:
@@ -107,6 +114,17 @@ class SelectionReport(Report[Analysis, SelectionDocument], Generic[Options, Summ
     def support_columns(self) -> list[ReportColumn]:
         """The method's own columns of the table, made from `cells`."""
         return []
+
+    def _holding_up(self) -> list[ReportColumn]:
+        if "holds_up" not in self.cells:
+            return []
+        marks = zip(self.cells["selected"], self.cells["holds_up"], strict=True)
+        meaning = (
+            "A variable holds up if permutation tests of shift and shape select it too, at a false discovery "
+            "rate of 5%. One that matters only with others can be real and still not hold up."
+        )
+        cells = [("yes" if holds else "no") if selected else "" for selected, holds in marks]
+        return [ReportColumn("Holds up", cells, numeric=False, meaning=meaning)]
 
     def table_title(self) -> str:
         return "Selected variables" if self.result.selected else "The variables that came closest"
@@ -140,11 +158,16 @@ class SelectionReport(Report[Analysis, SelectionDocument], Generic[Options, Summ
 
         plot = Plot(
             "The most important variables",
-            "Importance is how much the forest gains from a variable. Correlated variables can share "
-            "that gain.",
+            self.meaning_of_importance(),
             partial(leading, self.result, self.importance_label(), self.cut_off()),
         )
         return {"leading": plot}
+
+    def meaning_of_importance(self) -> str:
+        return (
+            "Importance is how much the forest gains from a variable. Correlated variables can share "
+            "that gain."
+        )
 
     def importance_label(self) -> str:
         return sentence_case(importance_name(importance_of(self.spec).name))

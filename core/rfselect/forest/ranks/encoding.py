@@ -32,13 +32,7 @@ def encode(problem: Problem, with_values: bool, seed: int, control: Control) -> 
         if adjusts:
             numeric = ~categorical[positions]
             raw[numeric] = adjusted(raw, problem.design, seed, chunk.start)[numeric]
-        counted = np.empty(len(raw), bool)
-        most = _count_ranks(raw, positions, np.empty(_MOST_COUNTED + 2, np.uint32), counted, encoded)
-        if counted.all():
-            return most
-        if counted.any():
-            raw, positions = raw[~counted], positions[~counted]
-        return max(most, _sort_ranks(raw, positions, encoded))
+        return _rank(raw, positions, encoded)
 
     most = 0
     for count in ordered_map(encode_chunk, column_chunks(problem.p, problem.n), control.threads):
@@ -48,6 +42,26 @@ def encode(problem: Problem, with_values: bool, seed: int, control: Control) -> 
         ranks = new_ranks(problem.p, problem.n, np.min_scalar_type(most + 1))
         ranks[:] = encoded.ranks
     return encoded._replace(ranks=ranks, values=np.ascontiguousarray(values[:, : most + 1]))
+
+
+def dense_ranks(values: Floats) -> Array:
+    """Of each row, from 1, with 0 where missing."""
+    rows, samples = values.shape
+    ranks, nothing = new_ranks(rows, samples, np.min_scalar_type(samples + 1)), np.empty(0, np.uint32)
+    encoded = Columns(ranks, np.zeros(rows, np.uint8), nothing, np.empty((0, samples + 1)), nothing)
+    _rank(np.ascontiguousarray(values), np.arange(rows), encoded)
+    return ranks
+
+
+def _rank(raw: Floats, positions: Ints, encoded: Columns) -> int:
+    """Returns the greatest rank."""
+    counted = np.empty(len(raw), bool)
+    most = _count_ranks(raw, positions, np.empty(_MOST_COUNTED + 2, np.uint32), counted, encoded)
+    if counted.all():
+        return most
+    if counted.any():
+        raw, positions = raw[~counted], positions[~counted]
+    return max(most, _sort_ranks(raw, positions, encoded))
 
 
 @entry_point

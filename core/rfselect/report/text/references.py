@@ -47,6 +47,11 @@ REFERENCES = {
         "Nembrini S, König IR, Wright MN (2018). The revival of the Gini importance? Bioinformatics "
         "34(21):3711-3718. doi:10.1093/bioinformatics/bty373"
     ),
+    "Smyth 2004": (
+        "Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential expression in "
+        "microarray experiments. Statistical Applications in Genetics and Molecular Biology 3(1):Article 3. "
+        "doi:10.2202/1544-6115.1027"
+    ),
     "Strobl and Zeileis 2008": (
         "Strobl C, Zeileis A (2008). Danger: high power! Exploring the statistical properties of a test for "
         "random forest variable importance. Proceedings of the 18th International Conference on "

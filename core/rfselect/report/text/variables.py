@@ -6,9 +6,11 @@ import numpy as np
 
 from rfselect.report.content import MOST_ROWS, ReportColumn, ReportTable
 from rfselect.report.text.facts import ranked_rows, variables_used
-from rfselect.result import Conditioning, Result
+from rfselect.result import Conditioning, Pair, Result
 from rfselect.spec import Analysis
 from rfselect.wording import number, quoted, shortened
+
+_MOST_PAIRS = 50
 
 Cells = dict[str, list[Any]]
 """The rows of the variables table that a report shows, by column."""
@@ -92,3 +94,18 @@ def conditioning_table(conditioned: dict[str, Conditioning]) -> ReportTable:
     ]
     note = "Each importance is what the variable adds beyond these, which are associated with it."
     return ReportTable("What each variable was conditioned on", note, columns, len(conditioned))
+
+
+def pairs_table(pairs: list[Pair]) -> ReportTable:
+    shown = pairs[:_MOST_PAIRS]
+    columns = [
+        ReportColumn("Variable", [shortened(pair.variables[0]) for pair in shown], numeric=False),
+        ReportColumn("With", [shortened(pair.variables[1]) for pair in shown], numeric=False),
+        ReportColumn("q", [number(pair.q_value) for pair in shown]),
+    ]
+    note = (
+        "Each pair matters beyond the sum of its members' own effects. q allows for all the pairs searched."
+    )
+    if len(shown) < len(pairs):
+        note += f" These are {len(shown)} of {len(pairs):,}; the result lists them all."
+    return ReportTable("Pairs that interact", note, columns, len(pairs))

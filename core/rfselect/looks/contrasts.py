@@ -1,0 +1,132 @@
+"""Columns and the outcome as orthonormal contrasts over the units, so that a test is a matrix product."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rfselect.arrays import Flags, Floats, Ints
+from rfselect.forest.ranks.encoding import dense_ranks
+from rfselect.forest.ranks.midranks import centred_midranks
+from rfselect.forest.runtime.records import Array, Columns
+from rfselect.looks.units import Units
+from rfselect.problem.problem import Problem
+
+VALUE, RANK, SPREAD, MISSING = range(4)
+"""A number's contrasts. `SPREAD` is the squared rank, and `MISSING` comes only with missing values."""
+MOST_LEVELS = 32
+"""A category with more shares its contrasts out among them."""
+
+_NEGLIGIBLE = 1e-9
+_MOST_UNITS_IN_SINGLE = 8192
+
+
+class Sides(NamedTuple):
+    """The outcome's contrasts, and which of them each look uses."""
+
+    contrasts: Floats
+    value: range
+    rank: range
+    shape: range
+
+
+class Reading(NamedTuple):
+    """A row per column, and a value per unit."""
+
+    values: Floats
+    ranks: Array
+    """Dense, from 1, and 0 where missing."""
+
+
+def outcome_sides(units: Units) -> Sides:
+    outcome = units.outcome
+    if outcome.classes:
+        flags = 1.0 * (outcome.y == np.unique(outcome.y)[1:, None])
+        contrasts = orthonormal(flags[None], units, 0)[0]
+        contrasts = contrasts[contrasts.any(axis=1)]
+        every = range(len(contrasts))
+        return Sides(contrasts, every, every, every)
+    if outcome.task == "survival":
+        # A second contrast would respond to differences in censoring.
+        return Sides(orthonormal(units.scores[None, None], units, 0)[0], range(1), range(1), range(1))
+    ranks = centred_midranks(dense_ranks(units.centred(outcome.y[None])))[0]
+    contrasts = orthonormal(np.array([[outcome.y, ranks, ranks**2]]), units, RANK)[0]
+    return Sides(contrasts, range(1), range(1, 2), range(1, 2 + contrasts[SPREAD].any()))
+
+
+def read_units(problem: Problem, columns: Columns, units: Units, positions: Ints) -> Reading:
+    values = problem.read(positions)
+    if not problem.design.adjusts and units.n == problem.n:
+        return Reading(values, columns.ranks[positions])
+    categorical = problem.predictors.many_levels[problem.columns[positions]]
+    means = units.averaged(values)
+    means[categorical] = values[categorical][:, units.samples[units.starts[:-1]]]
+    return Reading(means, dense_ranks(means))
+
+
+def aligned_ranks(reading: Reading, units: Units) -> Floats:
+    """Midranks about 0, taken once each block is centred. A missing value gets 0."""
+    return centred_midranks(
+        dense_ranks(units.centred(reading.values)) if units.n_blocks > 1 else reading.ranks
+    )
+
+
+def number_contrasts(reading: Reading, ranks: Floats, units: Units, with_missing: bool) -> Floats:
+    """By column, contrast and unit. `ranks` are the aligned ones."""
+    contrasts = np.empty((len(ranks), MISSING + with_missing, units.n))
+    contrasts[:, VALUE], contrasts[:, RANK] = reading.values, ranks
+    np.square(ranks, out=contrasts[:, SPREAD])
+    if with_missing:
+        missing = contrasts[:, MISSING] = reading.ranks == 0
+        contrasts[:, :MISSING] += np.where(missing, np.nan, 0)[:, None]
+    return orthonormal(contrasts, units, RANK)
+
+
+def level_codes(ranks: Array) -> Ints:
+    """A category's levels, missing among them, numbered from the most frequent."""
+    codes = np.empty(ranks.shape, np.int64)
+    for own, column in zip(codes, ranks, strict=True):
+        own[:] = np.argsort(np.argsort(-np.bincount(column), kind="stable"))[column] % MOST_LEVELS
+    return codes
+
+
+def level_contrasts(codes: Ints, count: int, units: Units) -> Floats:
+    return orthonormal(1.0 * (codes[:, None] == np.arange(1, count + 1)[:, None]), units, 0)
+
+
+def orthonormal(rows: Floats, units: Units, first: int) -> Floats:
+    """Centre within blocks and scale to length 1, with Gram-Schmidt among the contrasts from `first` on.
+
+    A missing value becomes 0, and so does a contrast of which nothing is left.
+    """
+    rows = units.centred(rows.reshape(-1, units.n)).reshape(rows.shape)
+    for at in range(len(rows[0])):
+        own = rows[:, at]
+        before = squares = _squares(own)
+        if np.isnan(squares).any():
+            before = squares = _squares(np.nan_to_num(own, copy=False))
+        if at > first:
+            earlier = rows[:, first:at]
+            own -= np.einsum("ck,cku->cu", np.einsum("cku,cu->ck", earlier, own), earlier)
+            squares = _squares(own)
+        remains: Flags = squares > _NEGLIGIBLE * before
+        own *= np.divide(1, np.sqrt(squares), out=np.zeros(len(own)), where=remains)[:, None]
+    return rows
+
+
+def whole_length(units: Units) -> float:
+    """The length to which contrasts are scaled before they are rounded.
+
+    By Cauchy-Schwarz, no partial sum of a product then leaves the whole numbers that its type holds. So every
+    product is exact, in whatever order the machine's linear algebra adds it up.
+    """
+    return 4000.0 if units.n <= _MOST_UNITS_IN_SINGLE else 2.0**24
+
+
+def as_whole_numbers(contrasts: Floats, units: Units) -> Array:
+    kind = np.float32 if units.n <= _MOST_UNITS_IN_SINGLE else np.float64
+    return np.rint(contrasts * whole_length(units)).astype(kind)
+
+
+def _squares(rows: Floats) -> Floats:
+    squares: Floats = np.einsum("cu,cu->c", rows, rows)
+    return squares

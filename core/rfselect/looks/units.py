@@ -1,0 +1,153 @@
+"""The independent units that the looks compare, and the blocks within which they can trade places.
+
+Planning uses this, so it needs no compiler.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rfselect.arrays import Flags, Floats, Ints
+from rfselect.problem.outcome import Outcome
+from rfselect.problem.problem import Problem
+
+_SIZES_FOLLOW_OUTCOME = 1.64
+"""The z score past which the number of replicates is taken to depend on the outcome."""
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """A unit is a sample, or a subject's replicates. Blocks with a single outcome are left out."""
+
+    samples: Ints
+    """Positions among the problem's samples, unit after unit and block after block."""
+    starts: Ints
+    """Each unit's range of `samples`."""
+    block_starts: Ints
+    """Each block's range of units."""
+    outcome: Outcome
+
+    @property
+    def n(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def n_blocks(self) -> int:
+        return len(self.block_starts) - 1
+
+    @cached_property
+    def blocks(self) -> Ints:
+        return np.repeat(np.arange(self.n_blocks), np.diff(self.block_starts))
+
+    @property
+    def freedom(self) -> int:
+        """The degrees of freedom of a column that is centred within blocks."""
+        return self.n - self.n_blocks
+
+    @property
+    def residual_freedom(self) -> int:
+        """What is left of them to measure noise, once the outcome is fitted."""
+        return self.freedom - max(1, len(np.unique(self.outcome.y)) - 1 if self.outcome.classes else 1)
+
+    @cached_property
+    def scores(self) -> Floats:
+        """The outcome as one number. Risk sets are those of a block, as in a stratified log-rank test."""
+        return np.concatenate([self.outcome.of(block).scores for block in self.each_block])
+
+    @cached_property
+    def each_block(self) -> list[Ints]:
+        return np.split(np.arange(self.n), self.block_starts[1:-1])
+
+    @cached_property
+    def least_p_value(self) -> float:
+        """The share of the permutations that give the outcome again, or its mirror image."""
+        labels = self.outcome.labels
+        cells, counts = np.unique(self.blocks * self.n * 2 + labels, return_counts=True)
+        log_share = _log_factorials(counts) - _log_factorials(np.diff(self.block_starts))
+        if self.outcome.classes:
+            # Classes that have the same size in every block can swap names.
+            sizes = np.zeros((labels.max() + 1, self.n_blocks), np.int32)
+            sizes[cells % (self.n * 2), cells // (self.n * 2)] = counts
+            log_share += _log_factorials(np.unique(sizes, axis=0, return_counts=True)[1])
+        else:
+            log_share += math.log(2)
+        return math.exp(min(log_share, 0.0))
+
+    def averaged(self, values: Floats) -> Floats:
+        """From a value per sample of the problem to each unit's mean of those that are known."""
+        values = values[:, self.samples]
+        return values if len(self.samples) == self.n else _known_means(values, self.starts)
+
+    def centred(self, values: Floats) -> Floats:
+        """Each row less its mean within each block. Missing values stay missing."""
+        means = _known_means(values, self.block_starts)
+        return values - (means if self.n_blocks == 1 else means[:, self.blocks])
+
+
+def units_of(problem: Problem, seed: int) -> Units:
+    design, labels = problem.design, problem.outcome.labels
+    example = np.empty(design.blocks.max() + 1, np.int64)
+    example[design.blocks] = labels
+    informative = np.bincount(design.blocks, labels != example[design.blocks]) > 0
+    replicated = design.n_units < problem.n
+    turn = np.random.default_rng(seed).permutation(problem.n) if replicated else np.arange(problem.n)
+    samples = np.lexsort((turn, design.strata, design.units, labels, design.blocks))
+    samples = samples[informative[design.blocks[samples]]]
+
+    def made_of(samples: Ints) -> Units:
+        starts = _run_starts(design.units[samples])
+        first = samples[starts[:-1]]
+        return Units(samples, starts, _run_starts(design.blocks[first]), problem.outcome.of(first))
+
+    units = made_of(samples)
+    if replicated and _sizes_follow_outcome(units):
+        # A mean of more replicates is less noisy, which would pass for a difference between the outcomes.
+        sizes = np.diff(units.starts)
+        fewest = np.minimum.reduceat(sizes, units.block_starts[:-1])[units.blocks]
+        fewest = np.where(_spans_strata(units, design.strata), sizes, fewest)
+        place = np.arange(len(samples)) - np.repeat(units.starts[:-1], sizes)
+        units = made_of(samples[place < np.repeat(fewest, sizes)])
+    return units
+
+
+def is_continuous(distinct: Ints, known: Ints) -> Flags:
+    """From the counts of a column's different values and of its known ones."""
+    return distinct >= np.maximum(4, np.minimum(0.75 * known, known // 2 + 25))
+
+
+def _spans_strata(units: Units, strata: Ints) -> Ints:
+    """Such units trade places only with those of the same make-up, so their sizes are equal already."""
+    spans: Ints = strata[units.samples[units.starts[:-1]]] != strata[units.samples[units.starts[1:] - 1]]
+    return spans
+
+
+def _sizes_follow_outcome(units: Units) -> bool:
+    noise = units.centred(1 / np.diff(units.starts)[None])[0]
+    if np.ptp(noise) < 1e-12:
+        return False
+    outcome = units.outcome
+    sides = 1.0 * (outcome.y == np.unique(outcome.y)[:, None]) if outcome.classes else units.scores[None]
+    sides = units.centred(sides)
+    correlations = sides @ noise / np.sqrt((sides**2).sum(axis=1) * (noise**2).sum())
+    return bool(np.abs(correlations).max() * math.sqrt(units.freedom) > _SIZES_FOLLOW_OUTCOME)
+
+
+def _run_starts(codes: Ints) -> Ints:
+    return np.flatnonzero(np.diff(codes, prepend=-1, append=-1))
+
+
+def _log_factorials(counts: Ints) -> float:
+    return math.fsum(math.lgamma(count + 1) for count in counts[counts > 1].tolist())
+
+
+def _known_means(values: Floats, starts: Ints) -> Floats:
+    means: Floats = np.add.reduceat(values, starts[:-1], axis=1) / np.diff(starts)
+    incomplete = np.isnan(means).any(axis=1)
+    if incomplete.any():
+        known = ~np.isnan(values[incomplete])
+        sums = np.add.reduceat(np.where(known, values[incomplete], 0), starts[:-1], axis=1)
+        counts = np.add.reduceat(known, starts[:-1], axis=1, dtype=np.int64)
+        means[incomplete] = sums / np.where(counts > 0, counts, np.nan)
+    return means
