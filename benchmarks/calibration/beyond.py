@@ -37,8 +37,8 @@ def exclusive_or(rng, strength, *, samples=300, variables=5000):
 
 def bands(rng, strength, *, variables=50):
     """The class alternates over four bands of one variable, so that its ranks have no trend or curve."""
-    X = rng.normal(size=(500, variables))
-    y = (np.digitize(X[:, 0], [-1.15, 0, 1.15]) % 2 == 0) ^ (rng.random(500) < (0.1 if strength else 0.5))
+    X = rng.random((500, variables))
+    y = (np.digitize(X[:, 0], [0.146, 0.5, 0.854]) % 2 == 0) ^ (rng.random(500) < (0.1 if strength else 0.5))
     return Case(X, y, first(1, variables, strength))
 
 

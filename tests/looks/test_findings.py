@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.calibration import beyond
 from benchmarks.calibration.scoring import quietly
-from rfselect.looks import power
+from rfselect.looks import direct, power
 from rfselect.report import kinds
 from tests.methods.examples import codes, planted
 from tests.report.examples import Parsed
@@ -103,7 +103,8 @@ def test_a_design_that_can_show_nothing_says_so():
     assert "finding" not in result.report()
 
 
-def test_variables_that_change_with_the_seed_are_marked_borderline():
+def test_variables_that_change_with_the_seed_are_marked_borderline(monkeypatch):
+    monkeypatch.setattr(direct, "_DRAWS_NEAR_THE_CUT", 1)
     X, y = planted(40, 1000, 300, shift=0.8)
     results = [quietly(X, y, seed=seed) for seed in range(3)]
     selected, marked = (np.array([own.table[name] for own in results]) for name in ("selected", "borderline"))

@@ -114,7 +114,8 @@ def units_of(problem: Problem, seed: int) -> Units:
 
 def is_continuous(distinct: Ints, known: Ints) -> Flags:
     """From the counts of a column's different values and of its known ones."""
-    return distinct >= np.maximum(4, np.minimum(0.75 * known, known // 2 + 25))
+    continuous: Flags = distinct >= np.maximum(4, np.minimum(0.75 * known, known // 2 + 25))
+    return continuous
 
 
 def _spans_strata(units: Units, strata: Ints) -> Ints:
