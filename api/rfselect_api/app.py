@@ -33,8 +33,7 @@ Send `Authorization: Bearer KEY` with every call under `/v1`. Errors are RFC 945
 class Application(FastAPI):
     def openapi(self) -> dict[str, Any]:
         if self.openapi_schema is None:
-            schemas = super().openapi()["components"]["schemas"]
-            schemas.update(openapi.components() | schemas)
+            openapi.complete(super().openapi())
         return super().openapi()
 
 

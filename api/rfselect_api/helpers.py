@@ -13,7 +13,7 @@ from typing import TypeVar, TypeVarTuple
 
 from anyio import CapacityLimiter, to_process
 
-from rfselect.threads import available_threads
+from rfselect.machine import available_threads
 from rfselect_store.logs import frames
 
 Arguments = TypeVarTuple("Arguments")

@@ -13,7 +13,7 @@ from rfselect.errors import InputError, Notice
 from rfselect_api.bodies import validated
 from rfselect_api.context import Context
 from rfselect_api.helpers import READING
-from rfselect_api.problems import Refusal, as_refusal
+from rfselect_api.problems import NO_ROOM, Refusal, as_refusal
 from rfselect_api.uploads import DatasetLabels, Upload
 from rfselect_store import datasets, matrices
 from rfselect_store.database import connect
@@ -107,11 +107,23 @@ def _time_limit(seconds: int) -> Iterator[None]:
         signal.alarm(0)
 
 
+@contextlib.contextmanager
+def _blaming_a_full_disk() -> Iterator[None]:
+    """Readers take any failure to unpack a file for a fault in that file."""
+    try:
+        yield
+    except InputError as error:
+        cause = error.__context__
+        while cause and not (isinstance(cause, OSError) and cause.errno in NO_ROOM):
+            cause = cause.__context__
+        raise cause or error from None
+
+
 def _store(settings: Settings, dataset_id: str, upload: Upload, source: tuple[str, Json] | None) -> Json:
     from rfselect.data.reading import attach_samples, read_files
 
     database, sheet = connect(settings), upload.files.get("samples")
-    with _time_limit(settings.max_reading_seconds):
+    with _time_limit(settings.max_reading_seconds), _blaming_a_full_disk():
         if source and sheet:
             matrix = matrices.load(database, source[0], settings.dataset_cache_bytes)
             reading = attach_samples(

@@ -1,4 +1,4 @@
-"""The parts of the OpenAPI document that FastAPI cannot infer: bodies that routes read for themselves."""
+"""What FastAPI cannot infer of the OpenAPI document, such as bodies that routes read for themselves."""
 
 from typing import Any
 
@@ -15,6 +15,13 @@ from rfselect_store.models import Json
 from rfselect_store.planning import DEFAULT_KIND, MODELS
 
 _FILE: Json = {"type": "string", "format": "binary", "contentMediaType": "application/octet-stream"}
+_PATH_PARAMETERS = {
+    "dataset_id": "The dataset's `id`.",
+    "job_id": "The job's `id`.",
+    "key_id": "The key's `id`, which is not the key itself.",
+    "name": "The plot's `name`.",
+    "format": "The image's format.",
+}
 _EXAMPLE_DATASET = "the id from POST /v1/datasets"
 
 
@@ -68,7 +75,21 @@ SUBMISSION = _body(
 )
 
 
-def components() -> Json:
+def complete(document: Json) -> None:
+    schemas = document["components"]["schemas"]
+    schemas.update(_components() | schemas)
+    for schema in schemas.values():
+        for field in schema.get("properties", {}).values():
+            if isinstance(field.get("default"), dict | list):  # client generators cannot express these
+                del field["default"]
+    for operations in document["paths"].values():
+        for operation in operations.values():
+            for parameter in operation.get("parameters", []):
+                if parameter["in"] == "path":
+                    parameter["description"] = _PATH_PARAMETERS.get(parameter["name"], "")
+
+
+def _components() -> Json:
     models: list[type[BaseModel]] = [ProblemDetails, JsonTable, KeyRequest, *_SUBMISSIONS]
     _, schema = models_json_schema(
         [(model, "validation") for model in models], ref_template="#/components/schemas/{model}"

@@ -20,17 +20,21 @@ open_router = APIRouter(tags=["operations"])
 router = keyed_router("operations", administrators_only=True)
 
 
-class Health(BaseModel):
+class Health(BaseModel, use_attribute_docstrings=True):
     status: Literal["ok"]
     version: str
+    """Of rfselect."""
 
 
 class Readiness(BaseModel, use_attribute_docstrings=True):
     status: Literal["ready", "no_workers", "unavailable"]
     """With `no_workers`, every call works but jobs stay queued."""
     database: bool
+    """Whether it answers."""
     broker: bool
+    """Whether it answers."""
     workers: int | None
+    """Those that have checked in lately. Null while the database is away."""
 
 
 @open_router.get("/healthz")

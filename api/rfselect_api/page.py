@@ -1,5 +1,6 @@
-"""The web page and the API's manual: static files that call the public API and load nothing else."""
+"""The web page and Swagger UI: static files that call the public API and load nothing else."""
 
+from importlib.resources import files
 from pathlib import Path
 
 from fastapi import APIRouter
@@ -11,16 +12,22 @@ from rfselect_api.problems import Refusal
 router = APIRouter(include_in_schema=False)
 
 _FILES = {path.name: path for path in Path(__file__).with_name("static").iterdir()}
+_FILES |= {
+    name: Path(str(files("fastapi_swagger.resources") / name))
+    for name in ("swagger-ui-bundle.js", "swagger-ui.css")
+}
 # Windows takes media types from its registry, where that of scripts is often wrong.
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-_HEADERS = {
-    # The framed report inherits this policy, so its style sheet and images are allowed too.
-    "Content-Security-Policy": f"default-src 'none'; script-src 'self'; style-src 'self' {STYLE_SOURCE}; "
-    "img-src 'self' data:; connect-src 'self'; frame-src blob:; base-uri 'none'; form-action 'none'; "
-    "frame-ancestors 'self'; require-trusted-types-for 'script'",
-    "Referrer-Policy": "no-referrer",
-    "Cache-Control": "no-cache",
-}
+_POLICY = (
+    "default-src 'none'; script-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'self'; "
+)
+# The framed report inherits this policy, so its style sheet and images are allowed too.
+_PAGE_POLICY = (
+    f"{_POLICY}style-src 'self' {STYLE_SOURCE}; img-src 'self' data:; frame-src blob:; "
+    "require-trusted-types-for 'script'"
+)
+_MANUAL_POLICY = f"{_POLICY}style-src 'self'; img-src 'self' data: blob:"
 
 
 @router.get("/")
@@ -37,4 +44,9 @@ async def manual() -> FileResponse:
 async def static_file(name: str) -> FileResponse:
     if name not in _FILES:
         raise Refusal(404, "not_found", "Not Found")
-    return FileResponse(_FILES[name], headers=_HEADERS, media_type=_MEDIA_TYPES[_FILES[name].suffix])
+    headers = {
+        "Content-Security-Policy": _MANUAL_POLICY if name == "docs.html" else _PAGE_POLICY,
+        "Referrer-Policy": "no-referrer",
+        "Cache-Control": "no-cache",
+    }
+    return FileResponse(_FILES[name], headers=headers, media_type=_MEDIA_TYPES[_FILES[name].suffix])

@@ -17,6 +17,7 @@ from rfselect.errors import InputError, LimitError, invalid_spec
 from rfselect_store.errors import Conflict, DiskFull, NotFound, TooMany, Unavailable
 
 MEDIA_TYPE = "application/problem+json"
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _MOST_DETAIL_BYTES = 16_000
 
 log = logging.getLogger(__name__)
@@ -85,7 +86,7 @@ def as_refusal(error: Exception) -> Refusal:
             return Refusal(status, error.code, error.detail, {"Retry-After": "10"} if status == 429 else None)
         case ClientDisconnect():
             return Refusal(400, "incomplete_request", "The connection closed before the answer.")
-        case DiskFull() | OSError(errno=errno.ENOSPC | errno.EDQUOT):
+        case _ if isinstance(error, DiskFull) or getattr(error, "errno", None) in NO_ROOM:
             log.error("The disk is full")
             detail = "The service's disk is full. Delete datasets or jobs, or ask the operator to make room."
             return Refusal(507, "disk_full", detail)

@@ -1,6 +1,8 @@
 """Where compiled kernels and interrupted studies are kept."""
 
 import os
+import uuid
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -8,3 +10,15 @@ from platformdirs import user_cache_path
 
 def cache_folder() -> Path:
     return Path(os.environ.get("RFSELECT_CACHE_DIR") or user_cache_path("rfselect"))
+
+
+def keep(path: Path, content: bytes) -> None:
+    """Write the whole file or nothing. A cache that is full or read-only only costs time."""
+    draft = path.with_name(f"draft-{uuid.uuid4().hex}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError:
+        with suppress(OSError):
+            draft.unlink()

@@ -31,11 +31,13 @@ class Cancelled(Exception):
     """Raised by a progress hook to stop the computation."""
 
 
-class Notice(BaseModel, frozen=True):
+class Notice(BaseModel, frozen=True, use_attribute_docstrings=True):
     """A warning: a stable `code` for programs and a `detail` for people."""
 
     code: str
+    """Stable, for programs."""
     detail: str
+    """For people."""
 
 
 class RfselectWarning(UserWarning):

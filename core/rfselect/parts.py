@@ -47,7 +47,7 @@ class Stage:
     """The job's progress when this stage starts, and when its parts report that they are all done."""
 
 
-class Estimate(BaseModel, frozen=True):
+class Estimate(BaseModel, frozen=True, use_attribute_docstrings=True):
     """A rough cost, from the spec and the data's shape."""
 
     seconds: float

@@ -15,7 +15,7 @@ from rfselect import registry
 from rfselect.arrays import Arrays, pack, unpack
 from rfselect.data.record import ReadingRecord
 from rfselect.errors import Notice
-from rfselect.schemas import ShownAs, any_of
+from rfselect.schemas import ShownAs, any_of, described
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,34 +25,47 @@ Json = dict[str, JsonValue]
 WHOLE_NUMBER_COLUMNS = frozenset({"rank", "cluster", "hits", "decided_in_round", "kept_until_size"})
 
 
-class LeftOut(BaseModel):
+class LeftOut(BaseModel, use_attribute_docstrings=True):
     reason: str
+    """Why, in words."""
     names: list[str]
+    """All of them."""
 
 
-class Usage(BaseModel):
+class Usage(BaseModel, use_attribute_docstrings=True):
     """How many samples or variables were used, and which were not."""
 
     used: int
+    """How many took part."""
     left_out: list[LeftOut] = []
+    """The others, by reason."""
 
 
-class Run(BaseModel):
+class Run(BaseModel, use_attribute_docstrings=True):
     """What is needed to repeat the job: submitting `spec` on the same data gives the same result."""
 
     spec: Json
+    """With every default and the seed filled in."""
     request: Json | None = None
     """The spec as the user gave it. Null in a result that was stored without it."""
     sha256: str | None
+    """Of the data's content. Null for a study that makes its own data."""
     reading: ReadingRecord | None = None
     """Null unless the data came from a file."""
     samples: Usage | None
+    """Which samples were used."""
     variables: Usage | None
+    """Which variables were used."""
     versions: dict[str, str]
+    """Of rfselect and the libraries that it computes with."""
     started_at: datetime
+    """When the computation began."""
     finished_at: datetime
+    """When it ended."""
     seconds: float
+    """The time between the two."""
     threads: int
+    """How many it could use. They do not change the result."""
 
 
 class Document(BaseModel, use_attribute_docstrings=True):
@@ -62,12 +75,16 @@ class Document(BaseModel, use_attribute_docstrings=True):
     selected: list[str]
     """Most important first."""
     warnings: list[Notice]
+    """What to know before relying on the result."""
     summary: Mapping[str, Any]
     run: Run
+    """How to repeat it."""
 
 
+@with_config(ConfigDict(use_attribute_docstrings=True))
 class Conditioning(TypedDict):
     count: int
+    """How many variables it was conditioned on."""
     names: list[str]
     """The first 20."""
 
@@ -76,22 +93,24 @@ class Conditioning(TypedDict):
 class SelectionSummary(TypedDict, total=False):
     """What the summary of any method can hold. Each method has a subclass."""
 
-    mtry: int | None
-    """Null where it changes from forest to forest."""
-    within_subjects: bool
-    """With `groups`, whether the outcome varies within subjects."""
-    signal_p_value: float
-    """Of the test that the data hold any signal at all."""
-    holding_up: int
-    """For Vita and Boruta, how many of the selected variables the direct looks select too."""
-    conditioned_on: dict[str, Conditioning]
-    """With conditional importance, what each leading variable was conditioned on."""
-    oob_error: float | None
-    oob_error_measure: str
-    oob_samples: int
-    oob_error_by_class: dict[str, float | None]
-    oob_r_squared: float | None
-    oob_c_index: float | None
+    mtry: Annotated[int | None, described("Null where it changes from forest to forest.")]
+    within_subjects: Annotated[bool, described("With `groups`, whether the outcome varies within subjects.")]
+    signal_p_value: Annotated[float, described("Of the test that the data hold any signal at all.")]
+    holding_up: Annotated[
+        int, described("For Vita and Boruta, how many of the selected variables the direct looks select too.")
+    ]
+    conditioned_on: Annotated[
+        dict[str, Conditioning],
+        described("With conditional importance, what each leading variable was conditioned on."),
+    ]
+    oob_error: Annotated[float | None, described("The out-of-bag prediction error.")]
+    oob_error_measure: Annotated[str, described("What `oob_error` measures.")]
+    oob_samples: Annotated[int, described("How many samples were ever out of bag.")]
+    oob_error_by_class: Annotated[
+        dict[str, float | None], described("The share of each class that is misclassified.")
+    ]
+    oob_r_squared: Annotated[float | None, described("For regression, the variance explained out of bag.")]
+    oob_c_index: Annotated[float | None, described("For survival, the concordance out of bag.")]
 
 
 class Pair(BaseModel, use_attribute_docstrings=True):
@@ -110,7 +129,7 @@ class SelectionDocument(Document):
     summary: Annotated[
         SelectionSummary, ShownAs(lambda: any_of(method.summary for method in registry.methods().values()))
     ]
-
+    """The method's own figures."""
     pairs: list[Pair] = Field(default_factory=list)
     """The interactions, the most significant first. Only `calibrated` looks for them."""
 

@@ -11,10 +11,10 @@ from pydantic_core import to_jsonable_python
 from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError, invalid_spec
 from rfselect.jobs import plan_job
+from rfselect.machine import available_threads
 from rfselect.parts import Control, run_plan
 from rfselect.result import Result
 from rfselect.spec import JobSpec
-from rfselect.threads import available_threads
 
 Progress = Callable[[float], None]
 

@@ -1,4 +1,4 @@
-"""JSON schemas for fields whose types are known only once the registry is loaded."""
+"""What Pydantic cannot infer of a JSON schema, such as types that are known once the registry is loaded."""
 
 import operator
 from collections.abc import Callable, Iterable
@@ -26,3 +26,8 @@ def any_of(types: Iterable[Any]) -> Any:
 
 def one_of(models: Iterable[Any], told_apart_by: str) -> Any:
     return Annotated[any_of(models), Field(discriminator=told_apart_by)]
+
+
+def described(meaning: str) -> Any:
+    """For a field that a TypedDict's subclasses inherit. Pydantic would not pass its docstring on to them."""
+    return Field(description=meaning)

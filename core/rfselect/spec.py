@@ -74,7 +74,9 @@ class Survival(Model):
     """A right-censored outcome."""
 
     time: str
+    """The column of times to the event or to censoring."""
     event: str
+    """The column that says whether the event happened."""
     event_value: Label | None = None
     """The value that marks an event. Needed unless the coding is 0/1 or false/true."""
 
@@ -83,6 +85,7 @@ class Forest(Model):
     """How each forest is grown."""
 
     kind: ForestKind = "cart"
+    """Classification and regression trees, or conditional inference trees."""
     trees: Trees | None = None
     """Trees per forest. By default chosen from the method and the data's shape."""
     mtry: Count | Literal["sqrt"] | None = None
@@ -92,11 +95,15 @@ class Forest(Model):
     sample_fraction: Share | None = None
     """The share of the samples that each tree draws."""
     replace: StrictBool | None = None
+    """Draw each tree's samples with replacement."""
     min_node_size: Count | None = None
     """A node of at most this size is not split."""
     min_node_size_prop: Share | None = None
+    """`min_node_size` as a share of the samples."""
     min_leaf_size: Count | None = None
+    """No split leaves a smaller side."""
     max_depth: Count | None = None
+    """The root has depth 0. By default there is no limit."""
     balance: StrictBool | None = None
     """Draw equally many samples from each class."""
 
@@ -110,6 +117,7 @@ class Forest(Model):
 
 class Importance(Model):
     name: ImportanceName
+    """The measure of a variable's importance."""
     threshold: Annotated[float, Field(ge=0, lt=1), NUMBER] | None = None
     """For conditional_permutation: condition on the variables whose association has 1 - p above this."""
 
@@ -124,6 +132,7 @@ class MethodOptions(Model):
     """Each method has a subclass, in which `name` is a literal."""
 
     name: str
+    """The method's name."""
 
 
 def _any_options() -> Any:
@@ -160,12 +169,15 @@ class Analysis(JobSpec):
     task: Task | None = None
     """Inferred when plain: text or two values is classification."""
     method: NamedMethod = Field(next(iter(registry.METHODS)), validate_default=True)
+    """How variables are selected: a name, or a name with options."""
     importance: NamedImportance | None = None
     """By default the method's own."""
     forest: Forest = Forest()
+    """How each forest is grown. What is left out is chosen from the method and the data."""
     classes: list[Label] | None = None
     """Analyse only these outcome levels. The first is the reference for effect directions."""
     exclude_samples: list[Label] = []
+    """The ids of samples to leave out."""
     exclude: list[Label] = []
     """Predictors to leave out."""
     include: list[Label] = []

@@ -32,24 +32,33 @@ class KeyRequest(BaseModel):
     )
 
     user: Name
+    """Who holds the key. Users take turns in the queue."""
     project: Name | None = None
     """By default the user's own, which is named `user:` and the user's name."""
     admin: bool = False
     """Administrators manage keys and see the queue, but not other projects' data."""
 
 
-class KeySummary(BaseModel, from_attributes=True):
+class KeySummary(BaseModel, from_attributes=True, use_attribute_docstrings=True):
     id: str
+    """For revoking it. This is no secret."""
     user: str
+    """Who holds it."""
     project: str
+    """Whose datasets and jobs it reaches."""
     admin: bool
+    """Whether it may manage keys and see the queue."""
     created_at: datetime
+    """When it was made."""
     revoked_at: datetime | None
+    """Null while it works."""
 
 
 class NewKey(KeySummary):
     key: str
+    """The secret for the `Authorization` header."""
     webhook_secret: str
+    """What the callbacks of this key's jobs are signed with."""
 
 
 def _digest(secret: str) -> str:

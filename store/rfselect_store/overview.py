@@ -10,21 +10,30 @@ from rfselect_store.clock import now
 from rfselect_store.models import UNFINISHED, Callback, Job, Project, WorkerRecord
 
 
-class Backlog(BaseModel):
+class Backlog(BaseModel, use_attribute_docstrings=True):
     """One user's unfinished jobs in one project."""
 
     user: str
+    """Whose jobs they are."""
     project: str
+    """Whose jobs they are."""
     queued: int
+    """Jobs that no worker has begun."""
     running: int
+    """Jobs that one has."""
     oldest_created_at: datetime
+    """When the oldest of them was submitted."""
 
 
-class Queue(BaseModel):
+class Queue(BaseModel, use_attribute_docstrings=True):
     workers: int
+    """Those that have checked in lately."""
     slots: int
+    """How many parts they compute at once."""
     pending_callbacks: int
+    """Those not yet delivered."""
     backlogs: list[Backlog]
+    """The unfinished jobs, by user and project."""
 
 
 def live_workers(session: Session) -> list[WorkerRecord]:

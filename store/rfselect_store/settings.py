@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import platformdirs
-import psutil
 from pydantic import Field, FilePath, PositiveInt, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from sqlalchemy import URL
 
 from rfselect.data.options import Limits
-from rfselect.threads import available_threads
+from rfselect.machine import available_memory, available_threads
 
 
 class Settings(BaseSettings, Limits):
@@ -39,7 +38,7 @@ class Settings(BaseSettings, Limits):
     max_requests_per_minute: PositiveInt = 12_000
     max_reading_seconds: PositiveInt = 1800
     max_request_bytes: PositiveInt = 8 << 20
-    max_job_memory_bytes: PositiveInt = psutil.virtual_memory().total * 3 // 4
+    max_job_memory_bytes: PositiveInt = available_memory() * 3 // 4
 
     @field_validator("admin_key")
     @classmethod

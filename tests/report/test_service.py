@@ -186,12 +186,19 @@ def test_a_refused_key_leads_back_to_sign_in(service, browser):
         expect(page.get_by_label("Your key")).to_be_visible()
 
 
-def test_the_manual_lists_every_call(service, browser):
-    paths = service.admin.ok("GET", "/openapi.json")["paths"]
+def test_the_manual_lists_every_call_and_can_try_one(service, browser):
+    client = service.client()
+    dataset_id, paths = client.upload(), client.ok("GET", "/openapi.json")["paths"]
     with visit(browser, f"{service.url}/docs") as page:
-        expect(page.get_by_role("heading", name="Schemas")).to_be_visible()
-        listed = set(page.locator("summary code").all_text_contents())
-    assert {f"{method.upper()} {path}" for path in paths for method in paths[path]} <= listed
+        expect(page.locator(".opblock")).to_have_count(sum(map(len, paths.values())))
+        press(page, "Authorize")
+        page.get_by_label("auth-bearer-value").fill(client.secret)
+        press(page, "Apply credentials")
+        page.get_by_text("Close", exact=True).click()
+        page.get_by_text("List Datasets").click()
+        press(page, "Try it out")
+        press(page, "Execute")
+        expect(page.locator(".live-responses-table")).to_contain_text(dataset_id)
 
 
 def test_a_job_serves_its_report_and_each_plot_under_a_strict_policy(service):

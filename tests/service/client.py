@@ -30,11 +30,11 @@ def code(response):
 
 
 class Client(httpx.Client):
-    def __init__(self, url, secret):
+    def __init__(self, url, secret, verify=False):
         self.secret = secret
         headers = {"Authorization": f"Bearer {secret}"} if secret else {}
         # Plain HTTP on loopback: loading the system's certificates would only cost time.
-        super().__init__(base_url=url, headers=headers, timeout=200, trust_env=False, verify=False)
+        super().__init__(base_url=url, headers=headers, timeout=200, trust_env=False, verify=verify)
 
     def ok(self, method, path, **options):
         response = self.request(method, path, **options)

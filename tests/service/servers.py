@@ -25,7 +25,11 @@ ADMIN_KEY = "an-administrators-key-for-tests"
 
 
 def program(name):
-    folders = [os.environ["PATH"], *map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))]
+    folders = [
+        os.environ["PATH"],
+        "/usr/sbin",
+        *map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)),
+    ]
     return shutil.which(name, path=os.pathsep.join(folders)) or pytest.skip(f"{name} is not installed")
 
 
@@ -177,6 +181,34 @@ class Redis(Server):
 
     def flush(self):
         redis.from_url(self.url).flushall()
+
+
+class SmallDisk(Server):
+    """A file system in memory, mounted on `path` for the commands that start with `prefix` alone."""
+
+    def __init__(self, folder, size):
+        self.path = folder / "disk"
+        self.path.mkdir()
+        script = f'mount -t tmpfs -o size={size} disk "$0" && echo mounted && exec sleep infinity'
+        super().__init__([program("unshare"), "-rm", "sh", "-c", script, self.path], folder / "disk.log")
+
+    def start(self):
+        super().start()
+        self.wait_until(lambda: "mounted" in self.log.read_text())
+        self.prefix = [
+            program("nsenter"),
+            f"--target={self.process.pid}",
+            "--user",
+            "--mount",
+            "--preserve-credentials",
+        ]
+        self.seen_from_here = Path(f"/proc/{self.process.pid}/root{self.path}")
+        return self
+
+    def fill(self, path, leaving=0):
+        with path.open("ab", buffering=0) as filler, contextlib.suppress(OSError):
+            while shutil.disk_usage(path).free > leaving:
+                filler.write(bytes(1 << 16))
 
 
 class Rfselect(Server):

@@ -1,8 +1,12 @@
+import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
-from tests.service.client import Client
+from tests.service.client import QUICK, Client, table
+from tests.service.expected import undisturbed
+from tests.service.servers import program
 
 CHECKS = [
     "not_a_server_error",
@@ -25,6 +29,48 @@ def test_the_examples_work(embedded):
         "examples"
     ].values():
         assert client.ok("POST", "/v1/jobs/check", json=example["value"] | {"dataset_id": dataset_id})["spec"]
+
+
+def test_everything_has_a_plain_name_and_a_description(embedded):
+    document = embedded.admin.ok("GET", "/openapi.json")
+    schemas = document["components"]["schemas"]
+    assert [name for name in schemas if not name.isalnum()] == []
+    described = {
+        f"{name}.{field}": schema
+        for name, model in schemas.items()
+        for field, schema in model.get("properties", {}).items()
+        if "const" not in schema
+    }
+    for operations in document["paths"].values():
+        for operation in operations.values():
+            name = operation["operationId"]
+            described[name] = operation
+            described |= {f"{name}({each['name']})": each for each in operation.get("parameters", [])}
+    bare = [name for name, schema in described.items() if not schema.get("description")]
+    assert not bare, f"Give each a docstring: {', '.join(bare)}"
+
+
+def test_a_generated_client_uploads_submits_waits_and_fetches(embedded, tmp_path):
+    generator = Path(program("openapi-python-client"))
+    (tmp_path / "openapi.json").write_bytes(embedded.admin.get("/openapi.json").content)
+    (tmp_path / "table.csv").write_bytes(table())
+    (tmp_path / "options.json").write_text('{"post_hooks": []}')
+
+    def output_of(*command):
+        variables = os.environ | {"PYTHONPATH": str(tmp_path)}
+        finished = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, check=False)
+        assert finished.returncode == 0, finished.stderr.decode()
+        return (finished.stdout + finished.stderr).decode()
+
+    options = "--path=openapi.json --config=options.json --output-path=generated --meta=none"
+    complaints = re.findall(
+        "^(?:WARNING|ERROR|Unable).*", output_of(generator, "generate", *options.split()), re.M
+    )
+    # The generator knows no image type, and so gives a plot as bytes alone.
+    assert [line for line in complaints if "/plots/" not in line] == []
+    python, caller = generator.resolve().with_name("python"), Path(__file__).with_name("generated_caller.py")
+    fetched = output_of(python, caller, embedded.url, embedded.client().secret, "table.csv")
+    assert fetched == undisturbed(table(), QUICK)
 
 
 def test_schemathesis_finds_no_server_error_and_no_departure_from_the_schema(deployment, tmp_path):

@@ -29,9 +29,14 @@ class JsonTable(BaseModel):
     variables: Annotated[list[str], Field(fail_fast=True)]
     """The name of each column of `values`."""
     values: Annotated[list[_Cells], Field(fail_fast=True)]
+    """A row for each sample, with a cell for each variable."""
     sample_ids: Annotated[list[str | int], Field(fail_fast=True)] | None = None
+    """An id for each row of `values`."""
     annotations: dict[str, _Cells] = {}
     """Columns that are not measurements, such as the outcome, each with a cell for every sample."""
     name: str | None = None
+    """The dataset's name."""
     reference: str | None = None
+    """Your own id for it. Lists can be filtered by it."""
     metadata: dict[str, JsonValue] | None = None
+    """Any JSON object of up to 16 kB."""

@@ -13,6 +13,7 @@ class ReadingRecord(BaseModel, frozen=True, use_attribute_docstrings=True):
     """What is needed to read the same file in the same way again."""
 
     format: str
+    """What kind of file it was."""
     options: dict[str, JsonValue] | None = None
     """The reading options that were given. Null for a dataset that was stored without them."""
     normalize: Literal["none", "cpm"]
@@ -20,6 +21,7 @@ class ReadingRecord(BaseModel, frozen=True, use_attribute_docstrings=True):
     ordered: list[str] = []
     """The categories that the file declares to be ordered."""
     warnings: list[Notice]
+    """Those of the reading."""
     file_sha256: str | None = None
     """Of the file as it was sent, before any unpacking."""
     samples_sha256: str | None = None

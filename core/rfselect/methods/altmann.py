@@ -23,6 +23,7 @@ from rfselect.problem.problem import Problem
 from rfselect.report.content import Plot
 from rfselect.report.text.facts import ranked_rows
 from rfselect.result import SelectionSummary
+from rfselect.schemas import described
 from rfselect.significance import adjustment_factor, q_values
 from rfselect.spec import NUMBER, Adjustment, Alpha, Analysis, MethodOptions
 
@@ -41,19 +42,27 @@ class Altmann(MethodOptions):
 
     name: Literal["altmann"] = "altmann"
     alpha: Alpha = 0.05
+    """The level: a variable is selected if its p-value, adjusted by `adjust`, is no higher."""
     adjust: Adjustment = "bh"
+    """The correction for multiple testing: Benjamini-Hochberg, Benjamini-Yekutieli or none."""
     permutations: Annotated[int, Field(ge=1, le=100_000), NUMBER] | None = None
     """By default at least 100, and enough for a lone marker to be selected."""
 
 
 Spectrum = TypedDict(
     "Spectrum",
-    {"observed": list[float], "null_5%": list[float], "null_median": list[float], "null_95%": list[float]},
+    {
+        "observed": Annotated[list[float], described("The largest importances, in order.")],
+        "null_5%": Annotated[list[float], described("Each rank's 5% quantile under permuted outcomes.")],
+        "null_median": Annotated[list[float], described("Each rank's median under permuted outcomes.")],
+        "null_95%": Annotated[list[float], described("Each rank's 95% quantile under permuted outcomes.")],
+    },
 )
 
 
 class AltmannSummary(SelectionSummary):
     smallest_possible_p_value: float
+    """With this many permutations."""
     spectrum: Spectrum
     """The largest importances in order, and quantiles of the same ranks under permuted outcomes."""
 

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
 from rfselect.arrays import Arrays, Floats
@@ -46,20 +46,28 @@ class BackwardElimination(MethodOptions):
 
     name: Literal["backward_elimination"] = "backward_elimination"
     drop_fraction: Annotated[float, Field(ge=0.01, lt=1), NUMBER] = 0.2
+    """The share of the variables that each step drops."""
     refit_trees: Trees = 2000
+    """Trees in the forest of each step."""
 
 
+@with_config(ConfigDict(use_attribute_docstrings=True))
 class EliminationStep(TypedDict):
     size: int
+    """The number of variables."""
     biased_oob_error: float
+    """Too low, since the same samples chose the variables."""
     standard_error: float
+    """Of that error."""
 
 
 class BackwardEliminationSummary(SelectionSummary):
     selected_size: int
+    """The number of variables selected."""
     biased_oob_error: float
     """Too low, since the same samples chose the variables."""
     steps: list[EliminationStep]
+    """The error with each number of variables."""
 
 
 class BackwardEliminationSelection(Selection[BackwardElimination, BackwardEliminationSummary]):

@@ -37,16 +37,24 @@ class Boruta(MethodOptions):
 
     name: Literal["boruta"] = "boruta"
     alpha: Alpha = 0.01
+    """The level of the tests that confirm or reject a variable."""
     max_rounds: Annotated[int, Field(ge=1, le=10_000), NUMBER] = 99
+    """Variables that are undecided after this many rounds stay tentative."""
 
 
 class BorutaSummary(SelectionSummary):
     rounds: int
+    """How many were run."""
     stopped_because: Literal["round_limit", "all_decided"]
+    """Whether any variable was still undecided."""
     confirmed: int
+    """The number of confirmed variables."""
     tentative: int
+    """The number of tentative variables."""
     rejected: int
+    """The number of rejected variables."""
     excluded: int
+    """The number of excluded variables."""
 
 
 class BorutaSelection(Selection[Boruta, BorutaSummary]):

@@ -33,7 +33,9 @@ class BreimanCutler(MethodOptions):
 
     name: Literal["breiman_cutler"] = "breiman_cutler"
     alpha: Alpha = 0.05
+    """The level: a variable is selected if its p-value, adjusted by `adjust`, is no higher."""
     adjust: Adjustment = "none"
+    """The correction for multiple testing: Benjamini-Hochberg, Benjamini-Yekutieli or none."""
 
 
 class BreimanCutlerSummary(SelectionSummary):

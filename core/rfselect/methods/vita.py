@@ -29,13 +29,16 @@ class Vita(MethodOptions):
 
     name: Literal["vita"] = "vita"
     alpha: Alpha = 0.05
+    """The level: a variable is selected if its p-value, adjusted by `adjust`, is no higher."""
     adjust: Adjustment = "bh"
+    """The correction for multiple testing: Benjamini-Hochberg, Benjamini-Yekutieli or none."""
 
 
 class VitaSummary(SelectionSummary):
     null_size: int
     """A p-value of 0 means less than 1 in this."""
     negative_importances: int
+    """How many variables have one. The null is made of them."""
 
 
 class VitaSelection(Selection[Vita, VitaSummary]):

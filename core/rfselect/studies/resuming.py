@@ -7,10 +7,10 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from rfselect import __version__
 from rfselect.arrays import Arrays, pack, unpack
+from rfselect.caching import keep
 from rfselect.data.dataset import Dataset
 from rfselect.parts import Control, Plan, Stage
 from rfselect.result import Result
@@ -30,9 +30,12 @@ class _Saving(Plan):
 
     def run_part(self, state: Arrays, index: int, control: Control) -> Arrays:
         path = self._folder / f"{index}.npz"
-        if not path.exists():
-            _write_whole(path, pack(self._plan.run_part(state, index, control)))
-        return unpack(path.read_bytes())
+        if path.exists():
+            return unpack(path.read_bytes())
+        output = self._plan.run_part(state, index, control)
+        if (self._folder / "seed").exists():  # without it, a later run would have other replicates
+            keep(path, pack(output))
+        return output
 
     def advance(self, state: Arrays, outputs: Iterable[Arrays], control: Control) -> Result:
         return self._plan.advance(state, outputs, control)
@@ -44,7 +47,6 @@ def resumable(base: Dataset | None, spec: Study, parent: Path) -> Iterator[Plan]
     plan = StudyPlan(base, spec)
     request = [__version__, spec.model_dump(mode="json"), base and base.sha256, plan.first_stage().parts]
     folder = parent / f"unfinished-{hashlib.sha256(json.dumps(request).encode()).hexdigest()[:16]}"
-    folder.mkdir(parents=True, exist_ok=True)
     seed = folder / "seed"
     if seed.exists():
         plan = StudyPlan(base, spec.model_copy(update={"seed": int(seed.read_bytes())}))
@@ -52,12 +54,6 @@ def resumable(base: Dataset | None, spec: Study, parent: Path) -> Iterator[Plan]
             "Resuming with %d of %d parts done.", len(list(folder.glob("*.npz"))), plan.first_stage().parts
         )
     else:
-        _write_whole(seed, str(plan.seed).encode())
+        keep(seed, str(plan.seed).encode())
     yield _Saving(plan, folder)
-    shutil.rmtree(folder)
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    with NamedTemporaryFile(dir=path.parent, delete=False) as stream:
-        stream.write(content)
-    Path(stream.name).replace(path)
+    shutil.rmtree(folder, ignore_errors=True)

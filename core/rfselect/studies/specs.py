@@ -71,7 +71,9 @@ class Study1(Model):
     k: Count = 10
     """Variables in each block."""
     samples: _Samples = 100
+    """In each replicate."""
     variables: Annotated[Count, Field(le=1_000_000)] = 5000
+    """In each replicate, the blocks included."""
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
@@ -92,6 +94,7 @@ class Strobl(Model):
     """The experiments of Strobl et al. on the bias of importances."""
 
     name: Literal["type_bias", "z_score", "correlation"]
+    """Which of the experiments."""
     samples: _Samples | None = None
     """By default 120 for type_bias, and otherwise 100."""
 
@@ -105,6 +108,7 @@ class Study(JobSpec):
 
     kind: Literal["study"] = "study"
     design: Design = Study1()
+    """How the data are simulated. By default `study_1`."""
     methods: Annotated[list[NamedMethod], Field(min_length=1, max_length=10)] | None = None
     """By default vita and boruta, or ranking for the Strobl designs."""
     importances: Annotated[list[NamedImportance], Field(max_length=10)] | None = None
@@ -116,6 +120,7 @@ class Study(JobSpec):
     crossed: StrictBool = False
     """Run every combination, and not one change to the baseline at a time."""
     replicates: Replicates = 100
+    """How many data sets are simulated."""
     seed: Seed | None = None
     """Drawn and returned when left out."""
 
@@ -151,5 +156,6 @@ class Stability(Analysis):
 
     kind: Literal["stability"] = "stability"  # type: ignore[assignment]
     resamples: Replicates = 50
+    """How many subsamples are drawn."""
     subsample: Annotated[float, Field(ge=0.1, le=0.95)] = 0.8
     """The share of the subjects that each selection sees."""

@@ -1,25 +1,19 @@
-"""How kernels are compiled, specialised and cached."""
+"""How kernels are compiled and specialised."""
 
-import hashlib
-import logging
-import os
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cache, wraps
-from pathlib import Path
+from collections.abc import Callable
+from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.ccallback import CFunc
 from numba.extending import intrinsic, overload
 
-from rfselect.caching import cache_folder
+from rfselect.forest.runtime.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Emit = Callable[..., Any]
-
-log = logging.getLogger("rfselect")
 
 # Kernels allocate nothing, so they can do without numba's reference counts, which are atomic and slow.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -91,39 +85,14 @@ def address_of(function: Callable[..., Any], signature: Any) -> int:
     """Compile a function on its own, for kernels to call by address, so that they do not each compile it."""
     with _preparing:
         if (function, signature) not in _standalone:
-            with _cache_for(function, signature) as cached:
-                _standalone[function, signature] = numba.cfunc(signature, cache=cached, _nrt=False)(function)
+            compiled: Any = CFunc(function, (signature.args, signature.return_type), {}, {"_nrt": False})
+            compiled._cache = KernelCache(function)
+            compiled.compile()
+            _standalone[function, signature] = compiled
         return int(_standalone[function, signature].address)
 
 
 def _prepare(function: Callable[..., Any], signature: tuple[Any, ...]) -> Callable[..., Any]:
-    with _cache_for(function, signature) as cached:
-        dispatcher = numba.njit(cache=cached, **_OPTIONS)(function)
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher._cache = KernelCache(function)
     return cast(Callable[..., Any], dispatcher.compile(signature))
-
-
-@contextmanager
-def _cache_for(function: Callable[..., Any], signature: Any) -> Iterator[bool]:
-    """Point numba to a folder, and say if it is writable. If not, each process compiles for itself."""
-    # A folder per signature: processes that compile at once would race for the slots of a shared index.
-    folder = _kernel_folder() / f"{function.__name__}-{_digest(repr(signature).encode())}"
-    if not any(folder.glob("*/*.nbc")):
-        log.info("Compiling %s for this kind of data. This happens once.", function.__name__)
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        yield os.access(folder, os.W_OK)
-    finally:
-        numba.config.CACHE_DIR = users_folder
-
-
-@cache
-def _kernel_folder() -> Path:
-    """Named after all kernel sources, because numba does not notice a change in a callee's file."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
-    return cache_folder() / f"kernels-{_digest(sources + numba.__version__.encode())}"
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
