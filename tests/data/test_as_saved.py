@@ -51,7 +51,10 @@ def somascan(path):
     lines = gzip.decompress(path.read_bytes()).decode().split("^TABLE_BEGIN")[1].split("\n", 1)[1]
     table = text(io.StringIO(lines), header=None, index_col=None, dtype=str, quoting=3)
     corner = table.iloc[0].first_valid_index()
-    reagents, samples = table[table[0].isna()].set_index(corner).T.loc[corner + 1 :], table[table[7] == "Sample"]
+    reagents, samples = (
+        table[table[0].isna()].set_index(corner).T.loc[corner + 1 :],
+        table[table[7] == "Sample"],
+    )
     reagents = reagents[reagents["Type"] == "Protein"]
     names = reagents["Target"].where(
         ~reagents["Target"].duplicated(keep=False), reagents["Target"] + " (" + reagents["SeqId"] + ")"

@@ -15,6 +15,13 @@ def test_maxquant(read, refusal):
     assert "iBAQ" in refusal("unknown_quantity", examples.MAXQUANT, quantity="Intensity")
 
 
+def test_maxquants_table_after_a_trip_through_r_or_with_a_row_of_totals(read):
+    header, body = examples.MAXQUANT.split("\n", 1)
+    total = examples.tabbed("Total,,15,7,12,15000115,215,,,\n")
+    for content in header.replace(" ", ".") + "\n" + body, examples.MAXQUANT + total:
+        assert read(content).dataset.sha256 == read(examples.MAXQUANT).dataset.sha256
+
+
 def protein_groups(names):
     """Each column holds its own position in the first row, and 0 in the second."""
     rows = [
@@ -91,7 +98,10 @@ def test_diann(read):
     ("content", "plate"),
     [
         (examples.OLINK_WIDE, "Plate ID (Heart)"),
-        (workbook(a=[line.split(",") for line in examples.OLINK_WIDE.splitlines()]), "Plate ID (Heart)"),
+        (
+            workbook(a=[[None, *line.split(",")] for line in examples.OLINK_WIDE.splitlines()]),
+            "Plate ID (Heart)",
+        ),
         (examples.OLINK_LONG, "PlateID (Heart)"),
     ],
     ids=["wide", "wide xlsx", "long"],

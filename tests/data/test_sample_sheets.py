@@ -170,7 +170,7 @@ def test_rows_for_lanes_are_merged(read):
     "sheet",
     [
         "#SampleID,cage,dose\n#q2:types,categorical,numeric\n007,30,1\n7,4,2\ns3,30,3\n",
-        "#Sample,Cage,Dose\n#Which,Where,How much\n#STRING,STRING,NUMBER\n#1,1,1\n"
+        "Study 3\n#Sample,Cage,Dose\n#Which,Where,How much\n#STRING,STRING,NUMBER\n#1,1,1\n"
         "SAMPLE_ID,cage,dose\n007,30,1\n7,4,2\ns3,30,3\n",
     ],
     ids=["QIIME 2", "cBioPortal"],

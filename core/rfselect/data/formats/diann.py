@@ -9,7 +9,7 @@ from rfselect.data.table.oriented import Table
 
 
 def is_diann(header: list[str]) -> bool:
-    return "Protein.Group" in header[:2]
+    return "Protein.Group" in header
 
 
 def read_diann(grid: Grid, context: Context) -> Table:

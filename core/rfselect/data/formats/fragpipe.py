@@ -3,11 +3,13 @@
 import re
 from collections import defaultdict
 
+import numpy as np
+
 from rfselect.data.context import Context, position_of
 from rfselect.data.formats.proteins import read_quantity, without_contaminants
 from rfselect.data.table.families import Family, choose_family
 from rfselect.data.table.grid import Grid
-from rfselect.data.table.margins import occupied
+from rfselect.data.table.margins import occupied, without_totals
 from rfselect.data.table.oriented import Table
 
 _COLUMN = re.compile(r"(.+?) ((?:MaxLFQ )?(?:Unique |Total |Razor )?(?:Intensity|Spectral Count))")
@@ -17,7 +19,7 @@ _NAMES = ("Modified Sequence", "Peptide Sequence", "Protein ID")
 
 
 def is_fragpipe(header: list[str]) -> bool:
-    return {"Protein", "Protein ID"} <= set(header[:30]) and bool(_families(header))
+    return {"Protein", "Protein ID"} <= set(header) and bool(_families(header))
 
 
 def read_fragpipe(grid: Grid, context: Context) -> Table:
@@ -29,6 +31,7 @@ def read_fragpipe(grid: Grid, context: Context) -> Table:
     name = context.options.id_column or next(filter(grid.header.__contains__, _NAMES))
     name_column = position_of(name, grid.header, "id_column")
     rows, _ = occupied(grid, context)
+    rows, _ = without_totals(grid, rows, np.array(list(family)), name_column, context)
     rows = without_contaminants(grid, rows, grid.header.index("Protein"), name_column, context)
     return read_quantity(grid, rows, quantity, family, name_column, context)
 

@@ -9,7 +9,7 @@ from rfselect.data.context import Context, position_of
 from rfselect.data.formats.proteins import read_quantity, without_marked
 from rfselect.data.table.families import Family, choose_family
 from rfselect.data.table.grid import Grid
-from rfselect.data.table.margins import occupied
+from rfselect.data.table.margins import occupied, without_totals
 from rfselect.data.table.oriented import Table
 
 _MARKS = ("Reverse", "Decoy", "Potential contaminant", "Contaminant", "Only identified by site")
@@ -18,25 +18,39 @@ _OTHERS = (
     r"iBAQ peptides|Reporter intensity(?: corrected| count)?|MS/MS count|Top3"
     r"|Ratio [HM]/[LM](?: normalized| variability \[%\]| count| iso-count| type)?"
 )
+_DOTTED = re.compile(
+    rf"^((Majority\.p|P)rotein\.IDs|{'|'.join(_MARKS).replace(' ', '[.]')})$"
+    r"|^(LFQ\.intensity|iBAQ(\.peptides)?|Intensity|Reporter\.intensity(\.corrected|\.count)?)(\.|$)"
+)
 
 
 def is_protein_groups(header: list[str]) -> bool:
-    return "Protein IDs" in header and any(
-        name in _MARKS or name.startswith(("LFQ intensity ", "Majority protein IDs")) for name in header
+    return not {"Protein IDs", "Protein.IDs"}.isdisjoint(header) and any(
+        name in _MARKS or name.startswith(("LFQ intensity ", "Majority protein IDs"))
+        for name in _as_maxquant_wrote(header)
     )
 
 
 def read_protein_groups(grid: Grid, context: Context) -> Table:
     context.notes.format = "maxquant"
+    grid.header = _as_maxquant_wrote(grid.header)
     quantity, family = choose_family(
         _families(grid.header, context.options.quantity), ["LFQ intensity"], context
     )
     name_column = position_of(context.options.id_column or "Protein IDs", grid.header, "id_column")
     rows, _ = occupied(grid, context)
+    rows, _ = without_totals(grid, rows, np.array(list(family)), name_column, context)
     for mark in filter(grid.header.__contains__, _MARKS):
         marked = np.array([cell == "+" for cell in grid.written(grid.header.index(mark), rows)], np.bool_)
         rows = without_marked(grid, rows, marked, name_column, mark.lower(), context)
     return read_quantity(grid, rows, quantity, family, name_column, context)
+
+
+def _as_maxquant_wrote(header: list[str]) -> list[str]:
+    """A table that has been through R has a dot for each space."""
+    if "Protein.IDs" not in header:
+        return header
+    return [_DOTTED.sub(lambda words: words[0].replace(".", " "), name) for name in header]
 
 
 def _families(header: list[str], given: str | None) -> dict[str, Family]:

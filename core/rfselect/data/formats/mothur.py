@@ -17,7 +17,7 @@ def is_shared(source: Source) -> bool:
 
 
 def _is_header(cells: list[str]) -> bool:
-    return len(cells) > 2 and cells[:2] == ["label", "Group"] and cells[2].startswith("num")
+    return " ".join(cells[:3]).lower().startswith("label group num")
 
 
 def read_shared(source: Source, context: Context) -> Table:

@@ -38,7 +38,11 @@ def is_wide(source: Source) -> bool:
 
 
 def _first_rows(source: Source) -> dict[str, tuple[int, list[str]]]:
-    return {cells[0].replace(" ", ""): (line, cells) for line, cells in source.head[:15][::-1] if cells}
+    """The first row under each label."""
+    return {
+        next(filter(None, cells), "").replace(" ", ""): (line, cells)
+        for line, cells in source.head[:15][::-1]
+    }
 
 
 def read_wide(source: Source, context: Context) -> Table:
@@ -51,17 +55,19 @@ def read_wide(source: Source, context: Context) -> Table:
     context.notes.format = "olink_wide"
     grid.mark_missing("No Data")
     rows, columns = occupied(grid, context)
-    labels = grid.written(0, rows)
+    id_column, columns = int(columns[0]), columns[1:]
+    labels = grid.written(id_column, rows)
     context.notes.drop(
         "lines", list(filter(_ABOUT_ASSAYS.fullmatch, labels)), "about the assays, not a sample"
     )
     rows = rows[[not _ABOUT_ASSAYS.fullmatch(label) for label in labels]]
-    rows = _without_controls(grid, rows, 0, context)
-    columns = columns[1:]
-    table = samples_in_rows(grid, rows, columns, grid.written(0, rows))
+    rows = _without_controls(grid, rows, id_column, context)
+    table = samples_in_rows(grid, rows, columns, grid.written(id_column, rows))
     table.names = told_apart(table.names, [olink_ids[at] or panels[at] for at in columns.tolist()])
     table.annotations = {
-        name for name, at in zip(table.names, columns, strict=True) if not olink_ids[at].startswith("OID")
+        name
+        for name, at in zip(table.names, columns, strict=True)
+        if not olink_ids[at].upper().startswith("OID")
     }
     flags = {
         name: grid.written(at, rows)

@@ -49,7 +49,7 @@ def read_vcf(text: TextFile, context: Context) -> Matrix:
             raise InputError(
                 "Set quantity to GT, for allele counts, or to DS, for dosages.", "unknown_quantity"
             )
-        has_failed = filters not in ("PASS", ".")
+        has_failed = filters.strip().upper() not in ("PASS", ".")
         if has_failed or quantity not in fields or alt == ".":
             reason = "failed a filter" if has_failed else f"no {quantity}, or no alternate allele"
             left_out[reason].append(name or f"{chromosome}:{base}")

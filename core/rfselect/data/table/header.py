@@ -49,9 +49,19 @@ def _header_position(head: list[Record], width: int) -> int:
     full = [row for row, record in zip(rows, head, strict=True) if len(record.cells) == width]
     used = [column for column, cells in enumerate(zip(*full, strict=True)) if any(cells)]
     # cBioPortal's comments have a cell for each column, and only the line below them says what it is.
-    plain = next((at for at, row in enumerate(rows[:-1]) if not row[0].startswith(COMMENT_STARTS)), 0)
-    if plain and len(head[plain].cells) == width and names_rows(rows[plain][0]) and _all_words(rows[plain]):
-        return plain
+    for at in range(1, len(rows) - 1):
+        if rows[at - 1][0].startswith(COMMENT_STARTS) and not rows[at][0].startswith(COMMENT_STARTS):
+            is_above_data = all(
+                len(set(row[1:])) < 2 or row[0].startswith(COMMENT_STARTS) for row in rows[:at]
+            )
+            if (
+                is_above_data
+                and len(head[at].cells) == width
+                and names_rows(rows[at][0])
+                and _all_words(rows[at])
+            ):
+                return at
+            break
     for position, (row, record) in enumerate(zip(rows[:-1], head, strict=False)):
         filled = sum(map(bool, row))
         is_comment = row[0].startswith(COMMENT_STARTS)

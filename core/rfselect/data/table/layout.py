@@ -48,6 +48,7 @@ def variables_in_rows(
     names = {column: grid.header[column] for column in columns.tolist()}
     if families := find_families(names):
         quantity, family = choose_family(families, usual_families(families), context)
+        rows, _ = without_totals(grid, rows, np.array(list(family)), name_column, context)
         return family_in_columns(grid, rows, quantity, family, name_column, context)
     describes = _holds_texts(grid, rows, columns)
     describes[_peak_counts(grid, rows)] = True
@@ -67,9 +68,7 @@ def family_in_columns(
     """The samples are one family's columns, and all others are left out."""
     unused = [name for at, name in enumerate(grid.header) if name and at not in family and at != name_column]
     context.notes.drop("columns", unused, f"not {quantity}")
-    columns = np.array(list(family))
-    rows, _ = without_totals(grid, rows, columns, name_column, context)
-    table = samples_in_columns(grid, rows, columns, name_column, context)
+    table = samples_in_columns(grid, rows, np.array(list(family)), name_column, context)
     table.ids = list(family.values())
     return table
 
@@ -90,8 +89,8 @@ def _holds_texts(grid: Grid, rows: Ints, columns: Ints) -> Flags:
 def _peak_counts(grid: Grid, rows: Ints) -> list[int]:
     """After `npeaks`, XCMS has a column named after each group: its samples in which the peak was found."""
     found: list[int] = []
-    if "npeaks" in grid.header:
-        total = grid.header.index("npeaks")
+    if "npeaks" in (first_names := [name.lower() for name in grid.header[:20]]):
+        total = first_names.index("npeaks")
         for column in range(total + 1, len(grid.header)):
             counts = grid.cells[rows, column]
             if not ((counts % 1 == 0) & (counts <= grid.cells[rows, total])).all():

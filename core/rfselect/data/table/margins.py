@@ -87,7 +87,9 @@ def without_totals(
         _drop_summaries([grid.header[columns[-1]]], context)
         columns = columns[:-1]
     # A variable may well be called Total, so its values have to bear it out.
-    if len(rows) > 2 and _SUMMARY.fullmatch(name := grid.text(rows[-1], name_column)):
+    if len(rows) > 2 and _SUMMARY.fullmatch(
+        name := grid.text(rows[-1], name_column) or grid.text(rows[-1], 0)
+    ):
         is_summed = np.zeros((len(grid.cells), 1), np.bool_)
         is_summed[rows[:-1]] = True
         sums = np.sum(grid.cells, axis=0, where=grid.has_number & is_summed)[columns]
