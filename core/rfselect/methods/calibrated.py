@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from rfselect.forest.engine import Engine
 
 _FORESTS, _MOST_FORESTS, _FEWEST_SHADOWS = 20, 100, 1000
+_MOST_ROOT_TRIES = 100_000
 _SHOWS_NOTHING = "design_shows_nothing"
 _EFFECTS = {
     "standard_deviations": "A shift of about {} standard deviations",
@@ -72,8 +73,9 @@ class CalibratedSummary(SelectionSummary):
 
 
 def _default_trees(problem: Problem, forests: int) -> int:
-    """Enough to try each column at 5 roots. Larger trees try it in more nodes, so fewer of them do."""
-    trees = min(500, max(50, 5 * math.sqrt(2 * problem.p) * min(1, 100 / problem.n)))
+    """Enough to try each column at 5 roots, within a budget. Larger trees try it in more nodes."""
+    mtry = math.sqrt(2 * problem.p)
+    trees = min(500, max(50, min(5 * mtry * min(1, 100 / problem.n), _MOST_ROOT_TRIES / mtry)))
     return max(20, round(trees * min(1, _FORESTS / forests) / 10) * 10)
 
 
