@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from benchmarks.peers.job import Job, Workload
-from benchmarks.peers.workloads import first_study, public, simulated
+from benchmarks.peers.workloads import exclusive_or, first_study, public, simulated
 
 
 @dataclass(frozen=True)
@@ -54,17 +54,26 @@ RANGER, PARTY, BORUTA = Rival("ranger"), Rival("party"), Rival("Boruta")
 SKLEARN, INTELEX, PYFRU = Rival("scikit-learn"), Rival("scikit-learn-intelex"), Rival("pyfru")
 _ONE_THREAD = Rival("rfselect", "one thread", {"threads": 1})
 _PLAIN = Rival("rfselect", "plain permutation", {"importance": "permutation", "threshold": None})
-_ONE_FOREST = Rival(
-    "ranger", "one forest of 10,000 trees", {"method": "ranking", "importance": "impurity", "trees": 10_000}
-)
+MDFS = Rival("mdfs", "pairs", {"method": "ranking"})
+
+
+def one_forest(trees: int) -> Rival:
+    changes = {"method": "ranking", "importance": "impurity", "trees": trees}
+    return Rival("ranger", f"one forest of {trees:,} trees", changes)
+
+
+def as_one_forest(trees: int) -> list[Target]:
+    return times(1, one_forest(trees)) + goal(2, one_forest(trees))
+
 
 _ALL = times(2, RANGER, SKLEARN, INTELEX, PYFRU)
 _TALL = times(2, RANGER, SKLEARN, PYFRU) + goal(2, INTELEX)
 
 wide, cohort = partial(simulated, 100, 5000), partial(simulated, 500, 20_000)
-tall = partial(simulated, 10_000, 200)
+tall, genotypes = partial(simulated, 10_000, 200), partial(simulated, 2000, 50_000, genotypes=True)
 reading_skills, arabidopsis = partial(public, "reading_skills"), partial(public, "arabidopsis_c2u")
 
+DEFAULT = Job(None, "calibrated", None)
 impurity, permutation = partial(Job, importance="impurity"), partial(Job, importance="permutation")
 conditional = partial(Job, importance="conditional_permutation", threshold=0.95)
 
@@ -74,7 +83,14 @@ GROUPS = {
         Cell("cohort", cohort, Job(1000), times(15, RANGER)),
         Cell("wide-5-classes", partial(wide, classes=5), Job(10_000), times(15, RANGER)),
         Cell("wide-regression", partial(wide, "regression"), Job(10_000), times(15, RANGER)),
-        Cell("calibrated", wide, Job(None, "calibrated", None), times(1, _ONE_FOREST)),
+        Cell("calibrated", wide, DEFAULT, times(3, one_forest(10_000))),
+    ],
+    "default": [
+        Cell("default-cohort", cohort, DEFAULT, as_one_forest(1000)),
+        Cell("default-genotypes", genotypes, DEFAULT, as_one_forest(500)),
+        Cell("default-tall", partial(simulated, 20_000, 200), DEFAULT, as_one_forest(500)),
+        Cell("default-very-wide", partial(simulated, 100, 500_000), DEFAULT, as_one_forest(500)),
+        Cell("default-exclusive-or", exclusive_or, DEFAULT, times(1, MDFS)),
     ],
     "threads": [
         Cell("wide-2-threads", wide, Job(10_000, threads=2), times(1.7, _ONE_THREAD) + times(2, RANGER)),
@@ -84,7 +100,7 @@ GROUPS = {
         Cell("wide-impurity", wide, impurity(1500), _ALL),
         Cell("cohort-impurity", cohort, impurity(200), _ALL),
         Cell("very-wide", partial(simulated, 100, 300_000), impurity(500), _ALL),
-        Cell("genotypes", partial(simulated, 2000, 50_000, genotypes=True), impurity(60), _ALL),
+        Cell("genotypes", genotypes, impurity(60), _ALL),
         Cell("tall", tall, impurity(30), _TALL),
         Cell("tall-regression", partial(tall, "regression"), impurity(20), _TALL),
         Cell("tiny", partial(simulated, 150, 4, classes=3), impurity(2000), _ALL),

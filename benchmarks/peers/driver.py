@@ -133,6 +133,17 @@ def bankai_boruta(data: Workload) -> Fit:
     return fit
 
 
+def mdfs(data: Workload) -> Fit:
+    from mdfs import run
+
+    X, y = np.asfortranarray(data.X), data.y.astype(np.intc)
+
+    def fit(job: Job, seed: int) -> dict[str, Any]:
+        return {"selected": len(run(X, y, dimensions=2, seed=seed)["relevant_variables"])}
+
+    return fit
+
+
 _PROGRAMS = {
     "rfselect": rfselect,
     "scikit-learn": scikit_learn,
@@ -140,6 +151,7 @@ _PROGRAMS = {
     "pyfru": pyfru,
     "boruta-fru": boruta_fru,
     "bankai-boruta": bankai_boruta,
+    "mdfs": mdfs,
 }
 
 

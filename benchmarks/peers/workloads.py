@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.calibration import beyond
 from benchmarks.peers.job import Floats, Workload
 from rfselect.studies.designs import study_1
 
@@ -49,6 +50,11 @@ def simulated(
 def _genotypes(rng: np.random.Generator, shape: tuple[int, int]) -> Floats:
     frequency = rng.uniform(0.05, 0.5, shape[1])
     return np.add(*(rng.random((2, *shape), np.float32) < frequency), dtype=np.float64)
+
+
+def exclusive_or() -> Workload:
+    case = beyond.exclusive_or(np.random.default_rng(0), 1)
+    return Workload(case.X, 1.0 * case.y)
 
 
 def first_study() -> Workload:
