@@ -6,10 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import rfselect
 from rfselect.forest import engine
+from rfselect.forest.growing import grower
 from rfselect.forest.request import Request
 from rfselect.parts import Control
 from tests.forest.grown import grow, random_data
+from tests.methods.examples import planted
 
 TASKS = [2, 4, "regression", "survival"]
 
@@ -71,3 +74,14 @@ def test_unstored_shadows_give_the_same_importances(monkeypatch, task, samples, 
     monkeypatch.setattr(engine, "_MOST_BYTES_SHADOWED", 0)
     assert all(len(grown.engine._columns_for(one, 1).ranks) == 50 for one in requests)
     assert importances() == stored
+
+
+@pytest.mark.parametrize(
+    ("module", "constant", "value"), [(grower, "_ENTRIES_AT_ONCE", 100), (engine, "_BATCH_SECONDS", 1e-5)]
+)
+def test_the_size_of_a_batch_changes_only_the_order_of_a_sum(module, constant, value, monkeypatch):
+    X, y = planted()
+    options = {"method": "ranking", "importance": "impurity", "forest": {"trees": 100}, "seed": 1}
+    usual = rfselect.select(X, y, **options).table["importance"]
+    monkeypatch.setattr(module, constant, value)
+    assert rfselect.select(X, y, **options).table["importance"] == pytest.approx(usual, rel=1e-13, abs=0)

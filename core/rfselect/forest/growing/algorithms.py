@@ -1,4 +1,4 @@
-"""Which columns each kind of forest searches for a node's split."""
+"""Which columns each algorithm, CART or conditional inference, searches for a node's split."""
 
 from typing import Any, NamedTuple
 
@@ -24,6 +24,13 @@ class Conditional(NamedTuple):
     """The best cut of the candidate that is most significantly associated with the outcome."""
 
     many_classes: bool
+
+
+class _Candidate(NamedTuple):
+    log_p: float
+    column: int
+    """-1 for none."""
+    test: Test
 
 
 def _plan_cart(
@@ -56,7 +63,7 @@ def _plan_conditional(
 ) -> bool:
     """The second best column is searched only if the best cannot split."""
     entries, spare_lane = work.entries[search.start : search.start + search.rows], lane_count(work)
-    first = second = (np.inf, -1, Test(0.0, 0))
+    first = second = _Candidate(np.inf, -1, Test(0.0, 0))
     start_draw(search, work)
     for _ in range(limits.mtry):
         draw_candidates(search, spare_lane, 1, columns, work)
@@ -65,18 +72,20 @@ def _plan_conditional(
             columns, column, criterion.y, algorithm.many_classes, entries, work.level_sums, work.level_keys
         )
         beaten = (
-            second[1] >= 0 and test.statistic <= second[2].statistic and test.freedom >= second[2].freedom
+            second.column >= 0
+            and test.statistic <= second.test.statistic
+            and test.freedom >= second.test.freedom
         )
         if test.freedom and not beaten:
-            candidate = (log_p_value(test), column, test)
-            if candidate[0] < first[0]:
+            candidate = _Candidate(log_p_value(test), column, test)
+            if candidate.log_p < first.log_p:
                 first, second = candidate, first
-            elif candidate[0] < second[0]:
+            elif candidate.log_p < second.log_p:
                 second = candidate
     search.min_leaf = max(limits.min_leaf_size, search.weight // 100 + 1)
-    search.chosen, search.reserve, search.enough = first[1], second[1], 0
-    search.remaining = 1 + (second[1] >= 0)
-    return bool(first[1] >= 0 and search.weight >= 2 * search.min_leaf)
+    search.chosen, search.reserve, search.enough = first.column, second.column, 0
+    search.remaining = 1 + (second.column >= 0)
+    return bool(first.column >= 0 and search.weight >= 2 * search.min_leaf)
 
 
 def _pick_conditional(

@@ -1,6 +1,11 @@
 """The quadratic permutation test of independence (Hothorn, Hornik and Zeileis 2006).
 
 It chooses the variable in a conditional inference tree, and what conditional importance conditions on.
+Over a weight of n, the statistic is (n - 1) times the share that one side explains of the other:
+
+    two numbers                the squared correlation, S_xy^2 / (S_xx S_yy)
+    a number and a category    the number's sum of squares between the levels, over its total
+    two categories             Pearson's chi-squared / n
 """
 
 import math
@@ -11,6 +16,9 @@ import numpy as np
 from rfselect.forest.growing.bagging import sample_of, weight_of
 from rfselect.forest.runtime.compiling import inlined, kernel
 from rfselect.forest.runtime.records import CATEGORICAL, Array, Columns
+
+_WEIGHT, _SUM_Y, _WEIGHT_IN_CLASS = range(3)
+"""The columns of `sums`, which has a row for each level of x."""
 
 
 class Test(NamedTuple):
@@ -50,9 +58,9 @@ def test_association(
             sum_y, sum_yy, sum_xy = sum_y + weight * dy, sum_yy + weight * dy * dy, sum_xy + weight * dx * dy
             if x_is_category:
                 seen[levels] = rank
-                levels += sums[rank, 0] == 0
-                sums[rank, 0] += weight
-                sums[rank, 1] += weight * dy
+                levels += sums[rank, _WEIGHT] == 0
+                sums[rank, _WEIGHT] += weight
+                sums[rank, _SUM_Y] += weight * dy
     spread_x, spread_y = sum_xx - sum_x * sum_x / n, sum_yy - sum_y * sum_y / n
     explained, classes = 0.0, 2
     if y_is_category:
@@ -62,12 +70,12 @@ def test_association(
         explained = explained - 1 if x_is_category else explained / spread_x
     elif x_is_category:
         for index in range(levels):
-            weight = sums[seen[index], 0]
-            explained += (sums[seen[index], 1] - weight * sum_y / n) ** 2 / weight / spread_y
+            weight = sums[seen[index], _WEIGHT]
+            explained += (sums[seen[index], _SUM_Y] - weight * sum_y / n) ** 2 / weight / spread_y
     else:
         explained = (sum_xy - sum_x * sum_y / n) ** 2 / (spread_x * spread_y)
     for index in range(levels):
-        sums[seen[index], 0] = sums[seen[index], 1] = 0
+        sums[seen[index], _WEIGHT] = sums[seen[index], _SUM_Y] = 0
     if spread_x <= 0 or spread_y <= 0:
         return Test(0.0, 0)
     return Test(max(0.0, (n - 1) * explained), (classes - 1) * (levels - 1 if x_is_category else 1))
@@ -88,11 +96,13 @@ def _over_classes(
                 size += weight
                 deviation += weight * (values[rank] - mean_x)
                 if x_is_category:
-                    squares += weight * (2 * sums[rank, 2] + weight) / sums[rank, 0]
-                    sums[rank, 2] += weight
+                    # The rise in cell^2 / level's weight as this entry joins its cell of the table.
+                    cell = sums[rank, _WEIGHT_IN_CLASS]
+                    squares += weight * (2 * cell + weight) / sums[rank, _WEIGHT]
+                    sums[rank, _WEIGHT_IN_CLASS] += weight
             entry += 1
         for index in range(start, entry if x_is_category else start):
-            sums[ranks[sample_of(entries[index])], 2] = 0
+            sums[ranks[sample_of(entries[index])], _WEIGHT_IN_CLASS] = 0
         if size:
             total += (squares if x_is_category else deviation * deviation) / size
             classes += 1
@@ -112,7 +122,11 @@ def test_column(
 
 @kernel
 def log_p_value(test: Test) -> float:
-    """The logarithm of the chi-squared upper tail, from its finite series, so that tiny p-values differ."""
+    """The logarithm of the chi-squared upper tail, from its finite series, so that tiny p-values differ.
+
+    With h = statistic / 2, the tail is the sum of h^a e^-h / Gamma(a + 1) over a = 0, 1, ... below
+    freedom / 2. For an odd freedom it is erfc(sqrt(h)) plus that sum over a = 1/2, 3/2, ...
+    """
     half = test.statistic / 2
     if test.freedom == 0 or half <= 0:
         return 0.0

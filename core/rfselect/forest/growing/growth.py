@@ -1,4 +1,4 @@
-"""Growing trees. This is written once, and compiled for each criterion and kind of forest.
+"""Growing trees. This is written once, and compiled for each criterion and algorithm.
 
 Several trees grow at once, and their nodes share the lanes of each block. Every node has a random stream of
 its own, so a tree does not depend on those beside it.

@@ -13,6 +13,7 @@ from rfselect.forest.runtime.streams import below, tree_state
 from rfselect.forest.simd.memory import scratch
 
 _END = -1
+_SUM, _SUM_OF_SQUARES = range(2)
 _DETOUR = np.dtype(
     [("sample", np.uint32), ("donor", np.uint32), ("node", np.uint32), ("was", np.float64)], align=True
 )
@@ -58,7 +59,7 @@ def add_permutation_losses(
     columns: Columns, trees: Trees, loss: Loss, conditioning: Conditioning | None, seed: np.uint64,
     first_tree: int, work: Permuting, totals: Array,
 ) -> None:  # fmt: skip
-    """Add each tree's rise in out-of-bag loss to `totals[0]`, and its square to `totals[1]`, by column."""
+    """Add each tree's rise in out-of-bag loss, and its square, to the two rows of `totals`, by column."""
     for tree in range(len(trees.drawn)):
         work.stream[0] = tree_state(~seed, first_tree + tree)
         count = route_out_of_bag(columns.ranks, trees, tree, work.samples, work.predicted)
@@ -79,8 +80,8 @@ def add_permutation_losses(
             moved = _divert(columns.ranks, trees, root, used[slot], out_of_bag, conditioning is None, work)
             _descend(columns.ranks, trees, used[slot], moved, work)
             rise = _rise(trees.nodes, moved, loss, out_of_bag, work)
-            totals[0, used[slot]] += rise / divisor
-            totals[1, used[slot]] += (rise / divisor) ** 2
+            totals[_SUM, used[slot]] += rise / divisor
+            totals[_SUM_OF_SQUARES, used[slot]] += (rise / divisor) ** 2
         for column in used:
             work.first_node[column] = _END
 

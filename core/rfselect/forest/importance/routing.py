@@ -5,6 +5,9 @@ import numpy as np
 from rfselect.forest.runtime.compiling import entry_point, inlined, kernel
 from rfselect.forest.runtime.records import LEAF, Array, Record, Trees
 
+_SUM, _COUNT = range(2)
+"""The columns of the votes for a numeric outcome."""
+
 
 @inlined
 def goes_left(node: Record, rank: int, levels: Array) -> bool:
@@ -58,5 +61,5 @@ def add_votes(
             if by_class:
                 votes[sample, int(predicted[sample])] += 1
             else:
-                votes[sample, 0] += predicted[sample]
-                votes[sample, 1] += 1
+                votes[sample, _SUM] += predicted[sample]
+                votes[sample, _COUNT] += 1

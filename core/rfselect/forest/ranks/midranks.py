@@ -68,7 +68,7 @@ def _count(column: Array, counts: Array) -> None:
 
 @inlined
 def _doubled_midranks(column: Array, doubled: Array) -> None:
-    """Per rank, twice its centred midrank."""
+    """Per rank, twice its centred midrank: the known values below it, less those above it."""
     _count(column, doubled)
     below, doubled[0] = doubled[0] - len(column), 0
     for rank in range(1, len(doubled)):

@@ -13,10 +13,6 @@ from rfselect.forest.simd.lanes import VECTOR_BYTES
 
 _APART = 128
 
-# glibc hands freed memory back at once, until it has seen a block this large freed. Without this, every chunk
-# of columns and every batch of trees would fault its pages in anew.
-np.empty(16 << 20, np.uint8)
-
 
 def scratch(shape: int | tuple[int, ...], kind: DTypeLike = np.float64) -> Array:
     """Zeros on cache lines of their own. A line that threads share, or that a vector straddles, is slow."""
