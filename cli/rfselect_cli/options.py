@@ -62,8 +62,16 @@ _OPTIONS: dict[str, tuple[str, Any, str | None, str]] = {
     "include": ("include", list[str], "COLUMN", "An annotation to add as a predictor. Repeat for more."),
     "categorical": ("categorical", list[str], "COLUMN", "Numbers that are categories. Repeat for more."),
     "exclude_samples": ("exclude_samples", list[str], "ID", "A sample to leave out. Repeat for more."),
-    "strata": ("strata", str, "COLUMN", "The column of batches."),
-    "groups": ("groups", str, "COLUMN", "The column of subjects with several samples."),
+    "where": ("where", list[str], "COLUMN=VALUE", "Analyse only such samples. Repeat for more."),
+    "strata": ("strata", list[str], "COLUMN", "The column of batches, or false for none. Repeat for more."),
+    "groups": ("groups", str, "COLUMN", "The column of subjects with several samples, or false for none."),
+    "scaling": ("scaling", str, "HOW", "auto, none, depth for counts, or ratios for other amounts."),
+    "min_prevalence": (
+        "min_prevalence",
+        float,
+        "SHARE",
+        "Leave out variables that are seen in fewer samples.",
+    ),
     "seed": ("seed", int, "N", "Drawn and reported when left out."),
 }
 
@@ -80,12 +88,26 @@ def option_parameter(name: str, kind: Any, metavar: str | None, text: str, panel
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
+def _design_fields(where: list[str] | None, strata: list[str] | None, groups: str | None) -> dict[str, Any]:
+    wanted: dict[str, list[str]] = {}
+    for condition in where or []:
+        column, equals, value = condition.partition("=")
+        if not equals:
+            raise typer.BadParameter(f"write COLUMN=VALUE, not {condition!r}.", param_hint="--where")
+        wanted.setdefault(column, []).append(value)
+    fields = {"strata": strata[0] if strata and len(strata) == 1 else strata, "groups": groups}
+    return {name: False if own == "false" else own for name, own in fields.items()} | {
+        "where": wanted or None
+    }
+
+
 def takes_analysis(command: Callable[..., None]) -> Callable[..., None]:
     """Replace a command's `request` parameter by options, and pass it the `Request` that they make."""
 
     @functools.wraps(command)
     def run(*leading: Any, spec: SpecFile | None, **arguments: Any) -> None:
         options = {path: arguments.pop(name) for name, (path, *_) in _OPTIONS.items()}
+        options |= _design_fields(options["where"], options["strata"], options["groups"])
         command(*leading, request=Request(spec or SpecFile()).adding(options), **arguments)
 
     first, *own = (each for each in inspect.signature(command).parameters.values() if each.name != "request")

@@ -25,14 +25,34 @@ def with_data(
     elif "outcome" not in fields:
         raise InputError("Pass the outcome as y, or name a column of X with outcome=.", "no_outcome")
     for role in _LABEL_PER_SAMPLE:
-        if not isinstance(fields.get(role), str | None):
-            fields[role] = inputs.attach(fields[role], role, are_labels=True)
+        if not isinstance(fields.get(role), str | bool | None):
+            fields[role] = _attach_labels(inputs, fields[role], role)
     given, unordered = fields.get("ordered", {}), fields.get("categorical", [])
     if inputs.ordered and isinstance(given, dict) and isinstance(unordered, list):
-        named = {str(name) for name in (*map(fields.get, ("outcome", *_LABEL_PER_SAMPLE)), *unordered)}
+        roles = [*map(fields.get, ("outcome", *_LABEL_PER_SAMPLE)), unordered]
+        named = {str(name) for each in roles for name in (each if isinstance(each, list) else [each])}
         fields["ordered"] = {name: own for name, own in inputs.ordered.items() if name not in named} | given
     warn(inputs.notices)
     return inputs.dataset, fields
+
+
+def _attach_labels(inputs: Inputs, given: Any, role: str) -> str | list[str]:
+    """`strata` may be several columns: a frame, or a list of names or of series."""
+    if role == "strata" and hasattr(given, "columns") and len(given.columns) > 1:
+        given = [given[name] for name in given.columns]
+    dataset = inputs.dataset
+    if role != "strata" or not isinstance(given, list | tuple) or not given:
+        return inputs.attach(given, role, are_labels=True)
+    if all(isinstance(each, str) for each in given):
+        named = all(each in dataset.annotations or each in dataset.positions for each in given)
+        if len(given) != dataset.n_samples or (named and len(set(given)) == len(given)):
+            return list(given)
+    if not any(np.ndim(each) for each in given):
+        return inputs.attach(given, role, are_labels=True)
+    return [
+        each if isinstance(each, str) else inputs.attach(each, f"{role}_{at + 1}", are_labels=True)
+        for at, each in enumerate(given)
+    ]
 
 
 def _plain(name: str, value: Any) -> Any:

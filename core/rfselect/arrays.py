@@ -12,6 +12,11 @@ Flags = NDArray[np.bool_]
 Arrays = dict[str, NDArray[Any]]
 
 
+def spaced(count: int, most: int) -> Ints:
+    """At most so many of `count` positions, evenly spread."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
+
+
 def pack(arrays: Arrays) -> bytes:
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)

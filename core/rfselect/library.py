@@ -12,7 +12,7 @@ from rfselect.data.frames import as_inputs
 from rfselect.errors import warn
 from rfselect.report.interactive import InteractiveResult
 from rfselect.running import Progress, run_job
-from rfselect.spec import Analysis, JobSpec, Task
+from rfselect.spec import Analysis, JobSpec, ScalingName, Task
 from rfselect.studies.designs import Simulation, study_1
 from rfselect.studies.specs import Stability, Study, Tuning
 
@@ -35,8 +35,11 @@ def select(
     include: Labels | None = None,
     categorical: Labels | None = None,
     ordered: Mapping[str, Labels] | None = None,
-    strata: str | ArrayLike | None = None,
-    groups: str | ArrayLike | None = None,
+    where: Mapping[str, Labels] | None = None,
+    strata: str | ArrayLike | Literal[False] | None = None,
+    groups: str | ArrayLike | Literal[False] | None = None,
+    scaling: ScalingName | None = None,
+    min_prevalence: float | None = None,
     oob_error: bool | None = None,
     seed: int | None = None,
     kind: Literal["selection"] | None = None,
@@ -66,8 +69,14 @@ def select(
         include: A `Dataset`'s annotations to add as predictors. This does not adjust for them.
         categorical: Columns of numbers to treat as unordered categories.
         ordered: For ordered categories, each column's levels in order.
-        strata: The batch of each sample, or the name of that column.
-        groups: The subject of each sample, where subjects have several, or the name of that column.
+        where: Analyse only the samples with these values in these columns, as in `{"tissue": ["liver"]}`.
+        strata: The batch of each sample, a frame of several such columns, or their names. By default a
+            column that plainly names batches and follows the outcome. False says that there are none.
+        groups: The subject of each sample, where subjects have several, or the name of that column. By
+            default a column that plainly names subjects and repeats. False says that there are none.
+        scaling: "depth" for counts, "ratios" for other amounts such as intensities or TPM, or "none". By
+            default "auto", which recognises counts and counts per million.
+        min_prevalence: Leave out variables that are zero or missing in over 1 minus this share of samples.
         oob_error: Whether to report out-of-bag error. Off by default where it needs a second forest.
         seed: From 0 to 2**53 - 1. By default drawn, and returned in `run.spec`.
         kind: Always "selection". It lets `select(X, y, **result.run.spec)` repeat a run.

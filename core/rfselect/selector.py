@@ -37,6 +37,8 @@ class ForestSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         exclude: Any = None,
         categorical: Any = None,
         ordered: Any = None,
+        scaling: str | None = None,
+        min_prevalence: float | None = None,
         oob_error: bool | None = None,
         seed: int | None = None,
         random_state: Any = None,
@@ -50,6 +52,8 @@ class ForestSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.exclude = exclude
         self.categorical = categorical
         self.ordered = ordered
+        self.scaling = scaling
+        self.min_prevalence = min_prevalence
         self.oob_error = oob_error
         self.seed = seed
         self.random_state = random_state

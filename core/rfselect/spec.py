@@ -24,6 +24,7 @@ from rfselect.schemas import ShownAs, one_of
 Task = Literal["classification", "regression", "survival"]
 ForestKind = Literal["cart", "cforest"]
 Adjustment = Literal["bh", "by", "none"]
+ScalingName = Literal["auto", "none", "depth", "ratios"]
 ImportanceName = Literal[
     "corrected_impurity",
     "impurity",
@@ -62,6 +63,8 @@ Seed = Annotated[int, Field(ge=0, le=MAX_SEED), NUMBER]
 Share = Annotated[float, Field(gt=0, le=1), NUMBER]
 Alpha = Annotated[float, Field(gt=0, lt=1), NUMBER]
 Label = Annotated[str, BeforeValidator(_number_as_text, json_schema_input_type=str | float | bool)]
+Values = Annotated[list[Label], Field(min_length=1)]
+Columns = Annotated[list[str], Field(min_length=1, max_length=20)]
 
 
 class Model(BaseModel):
@@ -186,11 +189,28 @@ class Analysis(JobSpec):
     """Numeric-looking columns to treat as unordered categories."""
     ordered: dict[str, list[Label]] = {}
     """For ordered categories, each column's levels in order."""
-    strata: str | None = None
-    """The column of batches."""
-    groups: str | None = None
-    """The column of subjects with several samples."""
+    where: dict[str, Values] = {}
+    """Analyse only the samples that have, in each of these columns, one of the values listed."""
+    strata: str | Columns | Literal[False] | None = None
+    """The column of batches, or several. By default one that plainly names batches and follows the outcome.
+    False says that there are none."""
+    groups: str | Literal[False] | None = None
+    """The column of subjects with several samples. By default one that plainly names subjects and repeats.
+    False says that there are none."""
+    scaling: ScalingName = "auto"
+    """`depth` is for counts, and `ratios` for other amounts such as intensities, TPM or proportions. Both
+    divide by a size factor and take logarithms. `auto` recognises counts and counts per million."""
+    min_prevalence: Annotated[float, Field(ge=0, le=1), NUMBER] | None = None
+    """Leave out variables that are zero or missing in more than 1 minus this share of the samples."""
     oob_error: StrictBool | None = None
     """Report out-of-bag error. Off by default where it needs a second forest."""
     seed: Seed | None = None
     """Drawn and returned when left out."""
+
+    @property
+    def strata_columns(self) -> list[str]:
+        return [self.strata] if isinstance(self.strata, str) else self.strata or []
+
+    def settled(self) -> Self:
+        """A filled spec for other samples of the same study, in which no design is looked for again."""
+        return self.model_copy(update={"strata": self.strata or False, "groups": self.groups or False})

@@ -69,13 +69,14 @@ def test_sizes_of_gct_and_cls_are_checked(refusal):
 
 
 @pytest.mark.parametrize("tool", ["featurecounts", "htseq", "star"])
-def test_counts_become_counts_per_million_of_the_genes(read, tool):
+def test_count_formats_keep_their_counts_unless_asked(read, tool):
     content = getattr(examples, tool.upper())
     reading = read(content)
-    assert (reading.description.format, reading.description.normalize) == (tool, "cpm")
-    assert reading.dataset.values.tolist() == [[250_000, 750_000], [750_000, 250_000]]
-    assert "normalized" in warnings(reading)
-    assert read(content, normalize="none").dataset.values.tolist() == [[10, 30], [60, 20]]
+    assert (reading.description.format, reading.description.normalize) == (tool, "none")
+    assert reading.dataset.values.tolist() == [[10, 30], [60, 20]]
+    scaled = read(content, normalize="cpm")
+    assert scaled.dataset.values.tolist() == [[250_000, 750_000], [750_000, 250_000]]
+    assert "normalized" in warnings(scaled)
 
 
 def test_bam_paths_match_a_sheet_by_sample_name(read):

@@ -14,7 +14,7 @@ def inspect(*arguments, **environment):
 
 def test_inspect_says_what_was_understood(save):
     output = inspect(save(examples.FEATURECOUNTS), "--samples", save("id,class\na,u\nb,u\nc,v\n")).stdout
-    for part in ["featurecounts, samples in columns", "only in the sheet: 1 (c)", "Strand", "per million"]:
+    for part in ["featurecounts, samples in columns", "only in the sheet: 1 (c)", "Strand"]:
         assert part in output
 
 

@@ -96,7 +96,7 @@ def test_a_result_with_no_request_or_reading_repeats_and_says_what_it_cannot_kno
     del first["run"]["request"], first["run"]["reading"]
     Path("result.json").write_text(json.dumps(first))
     assert result_of("select", *AGAIN, "--normalize", "none")["selected"] == first["selected"]
-    assert "reading options" in warned(result_of("select", *AGAIN))["data_differ"]
+    assert "reading options" in warned(result_of("select", *AGAIN, "--normalize", "cpm"))["data_differ"]
     assert "are kept" in warned(result_of("select", *AGAIN, "--method", "ranking"))["earlier_defaults"]
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from rfselect.data.cells.names import OUTCOME_NAME
 from rfselect.data.context import Context
 from rfselect.data.dataset import Dataset
-from rfselect.data.formats.counts import COUNT_FORMATS
+from rfselect.data.record import COUNT_FORMATS
 from rfselect.errors import InputError, cited, listing
 
 
@@ -33,6 +33,6 @@ def counts_per_million(dataset: Dataset, context: Context) -> None:
     notes.normalize = "cpm"
     notes.warn(
         "normalized",
-        f"{is_count.sum():,} variables were scaled to counts per million, since raw counts follow library "
-        "size. Set normalize to none to keep them as they are, and name any that is no count in annotations.",
+        f"{is_count.sum():,} variables were scaled to counts per million. Name any that is no count in "
+        "annotations. Without normalize, an analysis scales counts in a way that abundant ones cannot sway.",
     )

@@ -35,7 +35,7 @@ class ReadOptions(BaseModel):
     repeats: Literal["mean", "median", "sum", "first", "last"] | None = None
     """How to combine the values of a pair that a long table repeats. By default such a pair is refused."""
     normalize: Literal["none", "cpm"] | None = None
-    """`cpm` scales each sample to counts per million: the default for featureCounts, HTSeq and STAR."""
+    """`cpm` scales each sample to counts per million. Either value turns an analysis's own `scaling` off."""
     quantity: _Text | None = None
     """Which of several values for each sample to read: MaxQuant's `iBAQ`, say, or VCF's `DS`."""
     layer: _Text | None = None

@@ -14,7 +14,6 @@ from pydantic import JsonValue
 from rfselect.data.context import Context
 from rfselect.data.dataset import Dataset
 from rfselect.data.description import Description, Provenance
-from rfselect.data.formats.counts import COUNT_FORMATS
 from rfselect.data.inspection import describe
 from rfselect.data.normalize import counts_per_million
 from rfselect.data.options import DEFAULT_OPTIONS, Limits, ReadOptions
@@ -75,7 +74,7 @@ def read_files(
         dataset = assemble(as_table(data, context) if isinstance(data, Matrix) else data, context)
         if not dataset.n_variables:
             raise InputError("The table has no variables beside its ids and annotations.", "no_table")
-        if options.normalize == "cpm" or (not options.normalize and context.notes.format in COUNT_FORMATS):
+        if options.normalize == "cpm":
             counts_per_million(dataset, context)
         if contents.sheet:
             dataset = _joined(dataset, contents.sheet, context)

@@ -8,6 +8,9 @@ from pydantic import BaseModel, JsonValue
 
 from rfselect.errors import Notice
 
+COUNT_FORMATS = ("featurecounts", "htseq", "star", "10x", "mothur")
+"""Those that can hold nothing but counts."""
+
 
 class ReadingRecord(BaseModel, frozen=True, use_attribute_docstrings=True):
     """What is needed to read the same file in the same way again."""
@@ -17,7 +20,7 @@ class ReadingRecord(BaseModel, frozen=True, use_attribute_docstrings=True):
     options: dict[str, JsonValue] | None = None
     """The reading options that were given. Null for a dataset that was stored without them."""
     normalize: Literal["none", "cpm"]
-    """The normalisation that was applied, whether by an option or as the format's default."""
+    """The normalisation that was applied, by an option or as the default when the data were stored."""
     ordered: list[str] = []
     """The categories that the file declares to be ordered."""
     warnings: list[Notice]
@@ -26,6 +29,13 @@ class ReadingRecord(BaseModel, frozen=True, use_attribute_docstrings=True):
     """Of the file as it was sent, before any unpacking."""
     samples_sha256: str | None = None
     """Of the sample sheet, where there was one."""
+
+    @property
+    def normalize_was_given(self) -> bool:
+        """Where the options were not stored, counts per million were the default for count formats."""
+        if self.options is None:
+            return (self.normalize == "cpm") != (self.format in COUNT_FORMATS)
+        return "normalize" in self.options
 
     @property
     def options_to_repeat(self) -> dict[str, JsonValue]:

@@ -6,15 +6,25 @@ Planning uses this, so it needs no compiler.
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from rfselect.arrays import Flags, Floats, Ints
+from rfselect.problem.design import Design
 from rfselect.problem.outcome import Outcome
 from rfselect.problem.problem import Problem
+from rfselect.problem.thinning import shares_to_keep
 
-_SIZES_FOLLOW_OUTCOME = 1.64
-"""The z score past which the number of replicates is taken to depend on the outcome."""
+
+class Cells(NamedTuple):
+    """A unit's samples in one stratum, where units span strata."""
+
+    starts: Ints
+    """Each cell's range of the units' samples."""
+    unit_starts: Ints
+    """Each unit's range of cells."""
+    strata: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +38,7 @@ class Units:
     block_starts: Ints
     """Each block's range of units."""
     outcome: Outcome
+    cells: Cells | None = None
 
     @property
     def n(self) -> int:
@@ -78,6 +89,8 @@ class Units:
     def averaged(self, values: Floats) -> Floats:
         """From a value per sample of the problem to each unit's mean of those that are known."""
         values = values[:, self.samples]
+        if self.cells:
+            return _over_strata(values, self.cells)
         return values if len(self.samples) == self.n else _known_means(values, self.starts)
 
     def centred(self, values: Floats) -> Floats:
@@ -99,17 +112,14 @@ def units_of(problem: Problem, seed: int) -> Units:
     def made_of(samples: Ints) -> Units:
         starts = _run_starts(design.units[samples])
         first = samples[starts[:-1]]
-        return Units(samples, starts, _run_starts(design.blocks[first]), problem.outcome.of(first))
+        cells = None
+        if design.spans_strata:
+            bounds = np.union1d(starts, _run_starts(design.strata[samples]))
+            cells = Cells(bounds, np.searchsorted(bounds, starts), design.strata[samples[bounds[:-1]]])
+        return Units(samples, starts, _run_starts(design.blocks[first]), problem.outcome.of(first), cells)
 
     units = made_of(samples)
-    if replicated and _sizes_follow_outcome(units):
-        # A mean of more replicates is less noisy, which would pass for a difference between the outcomes.
-        sizes = np.diff(units.starts)
-        fewest = np.minimum.reduceat(sizes, units.block_starts[:-1])[units.blocks]
-        fewest = np.where(_spans_strata(units, design.strata), sizes, fewest)
-        place = np.arange(len(samples)) - np.repeat(units.starts[:-1], sizes)
-        units = made_of(samples[place < np.repeat(fewest, sizes)])
-    return units
+    return made_of(_evened(units, design)) if replicated else units
 
 
 def is_continuous(distinct: Ints, known: Ints) -> Flags:
@@ -118,21 +128,39 @@ def is_continuous(distinct: Ints, known: Ints) -> Flags:
     return continuous
 
 
-def _spans_strata(units: Units, strata: Ints) -> Ints:
-    """Such units trade places only with those of the same make-up, so their sizes are equal already."""
-    spans: Ints = strata[units.samples[units.starts[:-1]]] != strata[units.samples[units.starts[1:] - 1]]
-    return spans
+def _evened(units: Units, design: Design) -> Ints:
+    """The samples to keep, so that the number of replicates does not follow the outcome.
+
+    A mean of more replicates is less noisy, which would pass for a difference between the outcomes.
+    """
+    starts = units.cells.starts if units.cells else units.starts
+    sizes, first = np.diff(starts), units.samples[starts[:-1]]
+    owners = np.searchsorted(units.starts, starts[:-1], "right") - 1
+    kinds, kept = design.strata[first] * design.spans_strata, sizes.copy()
+    for own in np.split(np.argsort(kinds, kind="stable"), np.cumsum(np.bincount(kinds))[:-1]):
+        if len(own) and np.ptp(sizes[own]):
+            outcome, blocks = units.outcome.of(owners[own]), units.blocks[owners[own]]
+            kept[own] = np.maximum(np.rint(sizes[own] * shares_to_keep(sizes[own] / 1, outcome, blocks)), 1)
+    place = np.arange(len(units.samples)) - np.repeat(starts[:-1], sizes)
+    samples: Ints = units.samples[place < np.repeat(kept, sizes)]
+    return samples
 
 
-def _sizes_follow_outcome(units: Units) -> bool:
-    noise = units.centred(1 / np.diff(units.starts)[None])[0]
-    if np.ptp(noise) < 1e-12:
-        return False
-    outcome = units.outcome
-    sides = 1.0 * (outcome.y == np.unique(outcome.y)[:, None]) if outcome.classes else units.scores[None]
-    sides = units.centred(sides)
-    correlations = sides @ noise / np.sqrt((sides**2).sum(axis=1) * (noise**2).sum())
-    return bool(np.abs(correlations).max() * math.sqrt(units.freedom) > _SIZES_FOLLOW_OUTCOME)
+def _over_strata(values: Floats, cells: Cells) -> Floats:
+    """Each unit's mean of its cells' departures from their strata, about the column's own level.
+
+    A stratum weighs the same in every unit, by its share of all samples, so a unit's make-up plays no part.
+    """
+    means, order = _known_means(values, cells.starts), np.argsort(cells.strata, kind="stable")
+    strata = np.unique(cells.strata, return_inverse=True)[1]
+    levels = _known_means(means[:, order], _run_starts(strata[order]))
+    sizes = np.bincount(strata, np.diff(cells.starts))
+    weights = sizes[strata] * ~np.isnan(means)
+    terms = np.nan_to_num(means - levels[:, strata]) * weights
+    sums, totals = (np.add.reduceat(each, cells.unit_starts[:-1], axis=1) for each in (terms, weights))
+    level = (np.nan_to_num(levels) * sizes).sum(axis=1, keepdims=True) / sizes.sum()
+    averaged: Floats = level + sums / np.where(totals > 0, totals, np.nan)
+    return averaged
 
 
 def _run_starts(codes: Ints) -> Ints:

@@ -56,7 +56,7 @@ def assemble(
         leading = np.array(list(findings.pairs)[:_MOST_PAIRS_SHOWN]).ravel()
         own = _shown_values(problem, spec, leading)
         figures |= {"pair_values": own["shown_values"], "pair_levels": own["shown_levels"]}
-    if spec.groups is not None:
+    if spec.groups:
         findings.summary["within_subjects"] = problem.design.within_subjects
     document = SelectionDocument(
         kind="selection",

@@ -41,8 +41,8 @@ def plan_on(problem: Problem, spec: Analysis) -> AnySelection:
     forest = filled_forest(spec.forest, problem, importance)
     leaves_some_out = bool(forest.replace) or forest.sample_fraction != 1
     filled = {
-        "task": task,
-        "classes": spec.classes or problem.outcome.classes or None,
+        **{name: getattr(problem.spec, name) for name in ("task", "classes", "scaling")},
+        **{name: getattr(problem.spec, name) or getattr(spec, name) for name in ("strata", "groups")},
         "importance": Importance(name=importance, threshold=threshold),
         "forest": forest,
         "oob_error": selection.error_is_free(importance) and leaves_some_out

@@ -1,14 +1,19 @@
 """How the samples depend on each other: batches, and subjects with several samples."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from rfselect.arrays import Flags, Ints
 from rfselect.errors import InputError, Notice, listing
+from rfselect.problem.association import association
+from rfselect.problem.outcome import Outcome
 
-_FEWEST_SUBJECTS = 4
+FEWEST_SUBJECTS = 4
 _FEWEST_MIXED_SUBJECTS = 5
+_LEAST_FREEDOM_KEPT = 0.8
+_PRESENCE_LEVEL = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +44,13 @@ class Design:
 
     @property
     def adjusts(self) -> bool:
-        """Whether batches or subjects are taken out of the predictors."""
+        """Whether samples are compared within batches or subjects, and not all with all."""
         return self.within_subjects or bool(self.strata.any())
+
+    @cached_property
+    def spans_strata(self) -> bool:
+        """Whether a unit has samples in several strata, as a donor has cells of several types."""
+        return bool(in_mixed_block(self.units, self.strata).any())
 
     def of(self, order: Ints) -> "Design":
         arrays = {name: getattr(self, name)[order] for name in ("subjects", "units", "strata", "blocks")}
@@ -48,19 +58,23 @@ class Design:
 
 
 def make_design(
-    labels: Ints, strata: Ints | None, groups: Ints | None, sample_names: list[str], warnings: list[Notice]
+    outcome: Outcome,
+    strata: Ints | None,
+    groups: Ints | None,
+    sample_names: list[str],
+    warnings: list[Notice],
 ) -> Design:
-    """`labels` are equal where the outcome is. `sample_names` are needed only with `groups`."""
-    samples = len(labels)
+    """`sample_names` are needed only with `groups`."""
+    labels, samples = outcome.labels, len(outcome.y)
     subjects = np.arange(samples) if groups is None else _renumbered(groups)
     batches = np.zeros(samples, np.int64) if strata is None else _renumbered(strata)
-    if subjects.max() + 1 < _FEWEST_SUBJECTS:
+    if subjects.max() + 1 < FEWEST_SUBJECTS:
         raise InputError(
             f"groups has only {subjects.max() + 1} different values. It names each sample's subject, and at "
-            f"least {_FEWEST_SUBJECTS} are needed. For batches, use strata.",
+            f"least {FEWEST_SUBJECTS} are needed. For batches, use strata.",
             "too_few_groups",
         )
-    mixed = _in_mixed_block(subjects, labels)
+    mixed = in_mixed_block(subjects, labels)
     if 0 < len(np.unique(subjects[mixed])) < min(_FEWEST_MIXED_SUBJECTS, (subjects.max() + 1) / 2):
         raise InputError(
             "The outcome is the same within nearly every subject, but not in the samples "
@@ -72,9 +86,9 @@ def make_design(
         blocks = _renumbered(subjects * samples + batches)
         design = Design(subjects, _renumbered(blocks * samples + labels), batches, blocks, True)
     else:
-        blocks = batches if groups is None else _strata_patterns(subjects, batches)
+        blocks = batches if groups is None else _make_ups(subjects, batches, outcome)
         design = Design(subjects, subjects, batches, blocks, False)
-    informative = int(_in_mixed_block(blocks, labels).sum())
+    informative = int(in_mixed_block(blocks, labels).sum())
     if informative == 0:
         raise InputError(
             "The outcome never varies within a stratum, so its effect cannot be told from the batch's.",
@@ -89,25 +103,64 @@ def make_design(
     return design
 
 
+def units_among(subjects: Ints, labels: Ints) -> Ints:
+    """Equal for the samples of one subject that share an outcome."""
+    return np.unique(subjects * (labels.max() + 1) + labels, return_inverse=True)[1]
+
+
 def _renumbered(codes: Ints) -> Ints:
     """In order of first appearance, so that the names of batches and subjects play no part."""
     first, inverse = np.unique(codes, return_index=True, return_inverse=True)[1:]
     return np.argsort(np.argsort(first))[inverse]
 
 
-def _in_mixed_block(blocks: Ints, labels: Ints) -> Flags:
+def in_mixed_block(blocks: Ints, labels: Ints) -> Flags:
     """Per sample, whether its block holds more than one label."""
     example = np.empty(blocks.max() + 1, np.int64)
     example[blocks] = labels
     return (np.bincount(blocks, labels != example[blocks]) > 0)[blocks]
 
 
-def _strata_patterns(subjects: Ints, strata: Ints) -> Ints:
-    """Subjects can trade places if they lie in one and the same stratum, or are spread over strata alike."""
-    order = np.lexsort((strata, subjects))
-    numbers: dict[tuple[int, ...], int] = {}
-    patterns = [
-        numbers.setdefault(tuple(own[:1] if own[0] == own[-1] else own), len(numbers))
-        for own in np.split(strata[order], np.flatnonzero(np.diff(subjects[order])) + 1)
-    ]
-    return np.array(patterns)[subjects]
+def _make_ups(subjects: Ints, strata: Ints, outcome: Outcome) -> Ints:
+    """Per sample, its block. Subjects trade places if they have samples in the same strata, however many.
+
+    Where that would leave few to trade with, only the strata whose presence follows the outcome must agree.
+    """
+    count = int(subjects.max()) + 1
+    holders, held = np.unique(np.array([subjects, strata]), axis=1)
+    if len(holders) == count:
+        return strata
+    own = outcome.of(np.unique(subjects, return_index=True)[1])
+
+    def agreeing_in(wanted: Flags, blocks: Ints) -> Ints:
+        numbers: dict[tuple[int, ...], int] = {}
+        each = np.split(held, np.flatnonzero(np.diff(holders)) + 1)
+        keys = ((block, *its[wanted[its]].tolist()) for block, its in zip(blocks.tolist(), each, strict=True))
+        return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+    linked, every = np.empty(count, np.int64), np.ones(strata.max() + 1, bool)
+    linked[subjects] = _linked_strata(subjects, strata)
+    blocks = agreeing_in(every, linked)
+    freedom = in_mixed_block(blocks, own.labels).sum() - len(
+        np.unique(blocks[in_mixed_block(blocks, own.labels)])
+    )
+    if freedom < _LEAST_FREEDOM_KEPT * (count - linked.max() - 1):
+        presences = (np.isin(np.arange(count), holders[held == stratum]) for stratum in range(len(every)))
+        p_values = [
+            association(present.astype(np.float64), True, own, np.arange(count)) for present in presences
+        ]
+        blocks = agreeing_in(np.array(p_values) < _PRESENCE_LEVEL, linked)
+    return _renumbered(blocks[subjects])
+
+
+def _linked_strata(subjects: Ints, strata: Ints) -> Ints:
+    """Equal for the samples of strata that are joined by subjects with samples in both."""
+    blocks = strata
+    while True:
+        lowest = np.full(subjects.max() + 1, strata.max())
+        np.minimum.at(lowest, subjects, blocks)
+        merged = np.arange(strata.max() + 1)
+        np.minimum.at(merged, blocks, lowest[subjects])
+        if (merged[blocks] == blocks).all():
+            return _renumbered(blocks)
+        blocks = merged[merged][blocks]

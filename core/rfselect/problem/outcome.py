@@ -1,5 +1,6 @@
 """The outcome: its task, its values, and which samples have one."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import NormalDist
@@ -10,6 +11,7 @@ from rfselect.arrays import Flags, Floats, Ints
 from rfselect.data.dataset import Column, Dataset
 from rfselect.data.labels import label_key, similar_labels
 from rfselect.errors import InputError, Notice, listing
+from rfselect.problem import names
 from rfselect.spec import Analysis, Survival, Task
 
 MOST_CLASSES = 1000
@@ -50,11 +52,47 @@ class Outcome:
         return scores
 
     @cached_property
+    def sides(self) -> Floats:
+        """A row per class that marks its samples, or one row of the scores' ranks, from -0.5 to 0.5."""
+        if self.classes:
+            return np.array(self.y == np.unique(self.y)[:, None], np.float64)
+        return rank_shares(self.scores)[None] - 0.5
+
+    @cached_property
     def normal_scores(self) -> Floats:
         """The normal quantiles of the outcome's midranks, on which an outlier or a long tail has no hold."""
-        tied = np.bincount(self.labels)
-        shares = (np.cumsum(tied) - tied / 2) / len(self.y)
-        return np.array(list(map(NormalDist().inv_cdf, shares.tolist())))[self.labels]
+        shares, places = np.unique(rank_shares(self.labels), return_inverse=True)
+        scores: Floats = np.array(list(map(NormalDist().inv_cdf, shares.tolist())))[places]
+        return scores
+
+
+def rank_shares(values: Floats | Ints) -> Floats:
+    """Midranks, between 0 and 1."""
+    places, tied = np.unique(values, return_inverse=True, return_counts=True)[1:]
+    shares: Floats = ((np.cumsum(tied) - tied / 2) / len(values))[places]
+    return shares
+
+
+def reference_first(classes: list[str]) -> list[str]:
+    """The control leads, where the labels name exactly one."""
+    controls = list(filter(names.CONTROL.fullmatch, classes))
+    return sorted(classes, key=lambda label: [label] != controls)
+
+
+def other_half(dataset: Dataset, spec: Analysis, rows: Ints, events: re.Pattern[str]) -> str | None:
+    """Where the outcome is a time or an event alone, the column that would make it a survival outcome."""
+
+    def count(name: str) -> int:
+        return len(Column(dataset.column(name).values[rows]).as_levels()[1])
+
+    if not isinstance(spec.outcome, str):
+        return None
+    if names.TIME.fullmatch(spec.outcome) and count(spec.outcome) > _MOST_AMBIGUOUS_VALUES:
+        return next((name for name in names.matching(events, dataset) if count(name) == 2), None)
+    if events.fullmatch(spec.outcome) and count(spec.outcome) == 2:
+        times = names.matching(names.TIME, dataset)
+        return next((name for name in times if count(name) > _MOST_AMBIGUOUS_VALUES), None)
+    return None
 
 
 def outcome_columns(spec: Analysis) -> list[str]:
@@ -77,6 +115,18 @@ def read_outcome(
             f"The outcome {outcome_columns(spec)[0]!r} holds an infinite value.", "infinite_value"
         )
     task = _task(spec, columns[0])
+    if (
+        task == "regression"
+        and spec.task is None
+        and (event := other_half(dataset, spec, rows, names.MAYBE_EVENT))
+    ):
+        raise InputError(
+            f"{spec.outcome!r} looks like a follow-up time, with its events in {event!r}, and a regression "
+            "would "
+            f'take censored times for true ones. Give the outcome as {{"time": "{spec.outcome}", "event": '
+            f'"{event}"}} (in the command, add --event), or set task to regression.',
+            "censored_outcome",
+        )
     few_values = len(np.unique(columns[0].values)) <= _MOST_AMBIGUOUS_VALUES
     if task == "classification" or (task == "regression" and spec.task is None and few_values):
         dataset.label_column(outcome_columns(spec)[0], "outcome")
@@ -91,8 +141,8 @@ def read_outcome(
         left_out["not in classes"] = np.isnan(y) & ~unknown
         return Outcome(task, y, no_events, classes), left_out
     y = _numbers(columns[0], outcome_columns(spec)[0], task)
-    event = _events(columns[1], spec.outcome) if isinstance(spec.outcome, Survival) else no_events
-    return Outcome(task, y, event), left_out
+    events = _events(columns[1], spec.outcome) if isinstance(spec.outcome, Survival) else no_events
+    return Outcome(task, y, events), left_out
 
 
 def check_outcome(outcome: Outcome, warnings: list[Notice]) -> None:
@@ -156,6 +206,14 @@ def _classes(column: Column, spec: Analysis, warnings: list[Notice]) -> tuple[Fl
         )
     if spec.classes is not None and len(wanted) < max(2, len(spec.classes)):
         raise InputError("classes must name at least two levels, each once.", "one_class")
+    if spec.classes is None and (technical := list(filter(names.NO_SPECIMEN.fullmatch, labels))):
+        others = [label for label in labels if label not in technical]
+        raise InputError(
+            f"The outcome holds {listing(technical)}, which looks like quality controls or blanks, beside "
+            f"{listing(others, 10) or 'nothing else'}. Which classes do you want to compare? List them in "
+            "classes.",
+            "technical_class",
+        )
     for alike in filter(wanted.intersection, similar_labels(labels)):
         problem = f"The outcome labels {listing(alike)} differ only in case, spaces or punctuation."
         if spec.classes is None:

@@ -10,7 +10,8 @@ from rfselect.arrays import Flags, Floats, Ints
 from rfselect.data.dataset import Column, Dataset
 from rfselect.data.labels import differs_like_ids
 from rfselect.errors import InputError, Notice, listing
-from rfselect.problem.outcome import outcome_columns, recoded
+from rfselect.problem.outcome import Outcome, outcome_columns, recoded
+from rfselect.problem.recodings import recodings
 from rfselect.spec import Analysis
 from rfselect.threads import column_chunks
 from rfselect.wording import counted
@@ -65,14 +66,23 @@ class Predictors:
     levels: dict[int, Sequence[str]]
     """For text and ordered categories, the labels that their values are positions in."""
     left_out: dict[str, Ints]
+    least: Floats
+    greatest: Floats
+    """Per candidate, of its known values."""
+
+
+def design_columns(spec: Analysis) -> list[str]:
+    """Those of the batches and the subjects."""
+    return [*spec.strata_columns, *([spec.groups] if spec.groups else [])]
 
 
 def role_columns(spec: Analysis) -> list[str]:
-    """Those of the outcome, the batches and the subjects."""
-    return [*outcome_columns(spec), *(name for name in (spec.strata, spec.groups) if name is not None)]
+    return [*outcome_columns(spec), *design_columns(spec)]
 
 
-def choose_predictors(dataset: Dataset, spec: Analysis, rows: Ints, warnings: list[Notice]) -> Predictors:
+def choose_predictors(
+    dataset: Dataset, spec: Analysis, rows: Ints, outcome: Outcome, warnings: list[Notice]
+) -> Predictors:
     roles = set(role_columns(spec))
     _check_names(dataset, spec, roles)
     included = [name for name in dict.fromkeys(spec.include) if name in dataset.annotations]
@@ -110,6 +120,16 @@ def choose_predictors(dataset: Dataset, spec: Analysis, rows: Ints, warnings: li
         "constant": (least == greatest) & ~incomplete,
         "text that differs in nearly every sample": marked(id_like),
     }
+    open_ = (listed & ~np.any(list(reasons.values()), axis=0))[: dataset.n_variables]
+    if repeats := sorted(names[at] for at in recodings(dataset, spec, rows, outcome, open_) if open_[at]):
+        reasons["a recoding of the outcome"] = marked(repeats)
+        detail = f"Left out {listing(repeats)}: the outcome in another form, or a part of it."
+        warnings.append(Notice(code="outcome_recoding", detail=f"{detail} Name it in include to use it."))
+    if spec.min_prevalence:
+        rare = _prevalences(candidates, rows) < spec.min_prevalence - 1e-12
+        reasons["below min_prevalence"] = rare & ~marked(
+            [*texts, *spec.categorical, *spec.ordered, *included]
+        )
     usable, left_out = listed.copy(), {}
     for reason, applies in reasons.items():
         if (usable & applies).any():
@@ -127,8 +147,9 @@ def choose_predictors(dataset: Dataset, spec: Analysis, rows: Ints, warnings: li
         own = categories[chunk]
         values = candidates.read(own, rows)
         many_levels[own] = ((least[own, None] < values) & (values < greatest[own, None])).any(axis=1)
+    in_table, in_use = np.flatnonzero(listed), np.flatnonzero(usable)
     return Predictors(
-        candidates, np.flatnonzero(listed), np.flatnonzero(usable), categorical, many_levels, labels, left_out
+        candidates, in_table, in_use, categorical, many_levels, labels, left_out, least, greatest
     )
 
 
@@ -193,6 +214,15 @@ def _infinite_values(candidates: Candidates, columns: Ints, rows: Ints) -> Input
         f"stand for nothing measured, as the logarithm of 0 does, read the file with {options} (the option "
         "missing). Otherwise correct them, or name the columns in exclude.",
         "infinite_value",
+    )
+
+
+def _prevalences(candidates: Candidates, rows: Ints) -> Floats:
+    """The share of the samples in which each candidate is neither zero nor missing."""
+    every = np.arange(len(candidates.names))
+    chunks = column_chunks(len(every), len(rows))
+    return np.concatenate(
+        [(np.abs(candidates.read(every[chunk], rows)) > 0).mean(axis=1) for chunk in chunks]
     )
 
 

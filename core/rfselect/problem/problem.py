@@ -10,14 +10,19 @@ from rfselect.arrays import Floats, Ints
 from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError, LimitError, Notice, listing
 from rfselect.problem.adjustment import less_block_medians
+from rfselect.problem.counts import failed_libraries, find_amounts
 from rfselect.problem.design import Design, make_design
-from rfselect.problem.outcome import Outcome, check_outcome, read_outcome
+from rfselect.problem.inference import with_design
+from rfselect.problem.outcome import Outcome, check_outcome, read_outcome, reference_first
 from rfselect.problem.predictors import Predictors, choose_predictors, role_columns
+from rfselect.problem.preparation import Preparation, prepare
+from rfselect.problem.samples import chosen_rows, require_samples, stratum_codes, subject_codes
+from rfselect.problem.steps import Samples
 from rfselect.result import LeftOut, Usage
 from rfselect.spec import Analysis
 
-FEWEST_SAMPLES = 4
 MOST_SAMPLES = 50_000_000
+_FAILED = "a failed library, with under 1% of the usual counts"
 _VALUES_OF_A_COPY = 20
 _MOST_CELLS_COMPARED = 1 << 20
 
@@ -34,6 +39,9 @@ class Problem:
     predictors: Predictors
     rows_left_out: dict[str, Ints]
     warnings: list[Notice]
+    spec: Analysis
+    """With the task, classes, groups, strata and scaling settled, so it serves for any subset of `rows`."""
+    preparation: Preparation
 
     @property
     def n(self) -> int:
@@ -53,7 +61,10 @@ class Problem:
         return np.searchsorted(self.predictors.listed, self.columns)
 
     def read(self, positions: Ints) -> Floats:
-        """A row of values for each of these positions in `columns`."""
+        """A fresh row of prepared values for each of these positions in `columns`."""
+        return self.preparation.samples.read(positions)
+
+    def read_given(self, positions: Ints) -> Floats:
         return self.predictors.candidates.read(self.columns[positions], self.rows)
 
     def usage(self) -> tuple[Usage, Usage]:
@@ -72,27 +83,43 @@ class Problem:
         return samples, variables
 
 
-def make_problem(dataset: Dataset, spec: Analysis) -> Problem:
+def make_problem(dataset: Dataset, spec: Analysis, rows: Ints | None = None) -> Problem:
+    """With `rows`, everything is fitted on those of the dataset's samples, and no other plays a part."""
     if dataset.n_samples > MOST_SAMPLES:
         raise LimitError(f"An analysis takes at most {MOST_SAMPLES:,} samples.", "too_many_samples")
     roles = role_columns(spec)
     if len(set(roles)) < len(roles):
         raise InputError("The outcome, strata and groups must be different columns.", "contradictory_options")
-    warnings: list[Notice] = []
-    rows, left_out = _without_excluded(dataset, spec.exclude_samples)
-    _require_samples(len(rows))
-    outcome, unusable = read_outcome(dataset, spec, rows, warnings)
-    left_out |= {reason: rows[flags] for reason, flags in unusable.items() if flags.any()}
+    rows, left_out = chosen_rows(
+        dataset, spec, np.arange(dataset.n_samples) if rows is None else np.sort(rows)
+    )
+    return _problem(dataset, spec, rows, left_out)
+
+
+def _problem(dataset: Dataset, asked: Analysis, rows: Ints, left_out: dict[str, Ints]) -> Problem:
+    warnings = [
+        Notice(code=code, detail=f"Left out {listing([dataset.sample_labels[row] for row in at])}: {reason}.")
+        for reason, code in (("no values", "empty_samples"), (_FAILED, "failed_libraries"))
+        if (at := left_out.get(reason)) is not None
+    ]
+    require_samples(len(rows))
+    outcome, unusable = read_outcome(dataset, asked, rows, warnings)
+    left_out = left_out | {reason: rows[flags] for reason, flags in unusable.items() if flags.any()}
     kept = np.flatnonzero(~np.any(list(unusable.values()), axis=0))
-    if unknown := int(unusable["no outcome"].sum()):
+    if unknown := len(left_out.get("no outcome", ())):
         warnings.append(
             Notice(code="missing_outcome", detail=f"Samples left out for having no outcome: {unknown:,}.")
         )
     rows, outcome = rows[kept], outcome.of(kept)
-    _require_samples(len(rows))
+    require_samples(len(rows))
     check_outcome(outcome, warnings)
-    strata, groups = (_codes(dataset, getattr(spec, option), option, rows) for option in ("strata", "groups"))
-    predictors = choose_predictors(dataset, spec, rows, warnings)
+    spec = with_design(dataset, asked, rows, outcome, warnings)
+    strata, groups = stratum_codes(dataset, spec, rows), subject_codes(dataset, spec, rows)
+    predictors = choose_predictors(dataset, spec, rows, outcome, warnings)
+    amounts = find_amounts(predictors, rows, spec)
+    if amounts and _FAILED not in left_out and (failed := failed_libraries(amounts, rows)).any():
+        asked = asked.model_copy(update={"scaling": amounts.scaling})
+        return _problem(dataset, asked, rows[~failed], left_out | {_FAILED: rows[failed]})
     by_name = sorted(predictors.usable.tolist(), key=predictors.candidates.names.__getitem__)
     columns = np.fromiter(by_name, np.int64, len(by_name))
     places = _places_by_content(outcome.labels, predictors, columns, rows)
@@ -103,17 +130,25 @@ def make_problem(dataset: Dataset, spec: Analysis) -> Problem:
         detail = f"Left out {named}: each has the same outcome and values as another sample."
         warnings.append(Notice(code="duplicate_samples", detail=detail))
         order = order[~np.isin(order, copies)]
-        _require_samples(len(order))
+        require_samples(len(order))
     rows, outcome = rows[order], outcome.of(order)
     strata, groups = (codes if codes is None else codes[order] for codes in (strata, groups))
     names = [] if groups is None else [dataset.sample_labels[row] for row in rows]
-    design = make_design(outcome.labels, strata, groups, names, warnings)
+    design = make_design(outcome, strata, groups, names, warnings)
     if outcome.task == "regression" and design.adjusts:
         # Else the differences between batches or subjects would drown what the predictors can explain.
         outcome = replace(outcome, y=less_block_medians(outcome.y, design.blocks))
         order = np.argsort(outcome.y, kind="stable")
         rows, outcome, design = rows[order], outcome.of(order), design.of(order)
-    return Problem(dataset, rows, columns, outcome, design, predictors, left_out, warnings)
+    settled = {
+        "task": outcome.task,
+        "classes": spec.classes or reference_first(outcome.classes) or None,
+        "scaling": amounts.scaling if amounts else "none",
+    }
+    spec = spec.model_copy(update=settled)
+    given = Samples(dataset, rows, lambda positions: predictors.candidates.read(columns[positions], rows))
+    preparation = prepare(given, columns, amounts, outcome, design)
+    return Problem(dataset, rows, columns, outcome, design, predictors, left_out, warnings, spec, preparation)
 
 
 def _copies(order: Ints, places: Ints, predictors: Predictors, columns: Ints, rows: Ints) -> Ints:
@@ -124,37 +159,6 @@ def _copies(order: Ints, places: Ints, predictors: Predictors, columns: Ints, ro
     values = np.sort(predictors.candidates.read(columns[: 100 * _VALUES_OF_A_COPY], rows[repeats]), axis=0)
     copies: Ints = repeats[(np.diff(values, axis=0) > 0).sum(axis=0) + 1 >= _VALUES_OF_A_COPY]
     return copies
-
-
-def _require_samples(count: int) -> None:
-    if count < FEWEST_SAMPLES:
-        have = "1 sample" if count == 1 else f"{count} samples"
-        raise InputError(
-            f"Only {have} can be analysed, and at least {FEWEST_SAMPLES} are needed.", "too_few_samples"
-        )
-
-
-def _without_excluded(dataset: Dataset, excluded: list[str]) -> tuple[Ints, dict[str, Ints]]:
-    if not excluded:
-        return np.arange(dataset.n_samples), {}
-    named = set(excluded)
-    if absent := sorted(named - set(dataset.sample_labels)):
-        raise InputError(f"exclude_samples: the data have no sample {listing(absent)}.", "unknown_sample")
-    flags = np.array([label in named for label in dataset.sample_labels])
-    return np.flatnonzero(~flags), {"named in exclude_samples": np.flatnonzero(flags)}
-
-
-def _codes(dataset: Dataset, name: str | None, option: str, rows: Ints) -> Ints | None:
-    if name is None:
-        return None
-    codes = dataset.label_column(name, option).as_levels()[0][rows]
-    if unknown := [dataset.sample_labels[row] for row in rows[codes < 0]]:
-        raise InputError(
-            f"{option}: {name!r} is missing in sample {listing(unknown)}. Fill it in, or use "
-            "exclude_samples.",
-            "missing_design",
-        )
-    return codes
 
 
 def row_keys(values: Floats) -> NDArray[np.void]:

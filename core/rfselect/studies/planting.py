@@ -8,6 +8,7 @@ from numpy.random import Generator
 from rfselect.arrays import Floats, Ints
 from rfselect.data.dataset import Column, Dataset
 from rfselect.problem.outcome import Outcome, outcome_columns
+from rfselect.problem.predictors import design_columns
 from rfselect.problem.problem import Problem, row_keys
 from rfselect.spec import Analysis, Survival
 from rfselect.studies.designs import Simulation, standardised
@@ -38,8 +39,11 @@ class Planter:
             "outcome": Survival(time=outcome.time, event=outcome.event)
             if isinstance(outcome, Survival)
             else outcome,
-            "categorical": [problem.names[at] for at in categorical],
+            "categorical": [*(problem.names[at] for at in categorical), *analysis.strata_columns],
             "ordered": {},
+            "where": {},
+            "scaling": "none",
+            "min_prevalence": None,
         }
         return analysis.model_copy(update=update | {"exclude": [], "include": [], "exclude_samples": []})
 
@@ -53,7 +57,7 @@ class Planter:
             _plant(values[:, column], effects[column] * signal, rng)
         own = [Column(outcome.y, outcome.classes or None), Column(outcome.event.astype(np.float64))]
         annotations = dict(zip(outcome_columns(self.spec), own, strict=False))
-        for name in filter(None, (self.spec.strata, self.spec.groups)):
+        for name in design_columns(self.spec):
             column = self.problem.dataset.column(name)
             annotations[name] = Column(column.values[self.problem.rows[order]], column.levels)
         dataset = Dataset(self.problem.names, values, {}, annotations)
@@ -64,7 +68,7 @@ class Planter:
         """The problem's samples are in order of their outcome, which must leave no trace."""
         problem = self.problem
         values = problem.read(np.arange(problem.p)).T
-        names = filter(None, (self.spec.strata, self.spec.groups))
+        names = design_columns(self.spec)
         tie_breaks = [problem.dataset.column(name).as_levels()[0][problem.rows] for name in names]
         order = content_order(values, *tie_breaks)
         return order, np.asfortranarray(values[order])

@@ -93,7 +93,9 @@ class StabilityPlan(Trials[Flags]):
 
     def _trained_on(self, training: Flags) -> Analysis:
         rows = np.setdiff1d(np.arange(self._numbered.n_samples), self.problem.rows[training])
-        return self.analysis.model_copy(update={"exclude_samples": [str(row + 1) for row in rows.tolist()]})
+        return self.analysis.settled().model_copy(
+            update={"exclude_samples": [str(row + 1) for row in rows.tolist()]}
+        )
 
     def try_arm(self, arm: int, replicate: Flags, seed: int, control: Control) -> Trial:
         from rfselect.forest.engine import Engine

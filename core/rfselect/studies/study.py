@@ -77,7 +77,7 @@ class StudyPlan(Trials[Simulation]):
             )
         arms: list[Arm] = []
         skipped = set()
-        problem = make_problem(self.example.dataset, Analysis(outcome=self.example.outcome))
+        problem = make_problem(self.example.dataset, Analysis(outcome=self.example.outcome, scaling="none"))
         for method in methods:
             asked = self._baseline(method)
             valid = [each for each in importances if each.name in importances_for(method.name, asked.kind)]
@@ -95,6 +95,7 @@ class StudyPlan(Trials[Simulation]):
                         continue
                     analysis = Analysis(
                         outcome=self.example.outcome,
+                        scaling="none",
                         method=method,
                         importance=importance,
                         forest=forest,

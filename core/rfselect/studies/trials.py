@@ -106,7 +106,7 @@ def select_once(
     dataset: Dataset, analysis: Analysis, seed: int, control: Control
 ) -> tuple[Ints | None, Floats]:
     """The selected columns, if the method selects, and each column's importance."""
-    plan = plan_selection(dataset, analysis.model_copy(update={"seed": seed, "oob_error": False}))
+    plan = plan_selection(dataset, analysis.settled().model_copy(update={"seed": seed, "oob_error": False}))
     found, columns = plan.without_side_forests().findings(control), plan.problem.columns
     importance = np.zeros(len(plan.problem.predictors.candidates.names))
     importance[columns] = found.importance

@@ -15,7 +15,6 @@ from rfselect.data.table.margins import occupied, without_totals
 from rfselect.data.table.oriented import Table
 from rfselect.errors import InputError
 
-COUNT_FORMATS = ("featurecounts", "htseq", "star")
 _FEATURECOUNTS = {"Chr", "Start", "End", "Strand", "Length"}
 _DIGITS = re.compile(r"\d+")
 _TALLIES = {

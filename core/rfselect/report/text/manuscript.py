@@ -83,8 +83,8 @@ def _design(spec: Analysis, within_subjects: bool) -> list[str]:
         sentences.append("Variables were centred, and samples permuted, within subjects.")
     if spec.strata:
         sentences.append(
-            f"Variables were quantile-normalised across the strata given by {quoted(spec.strata)}, and "
-            "samples permuted only within them."
+            "Variables were quantile-normalised across the strata given by "
+            f"{joined(list(map(quoted, spec.strata_columns)))}, and samples permuted only within them."
         )
     if spec.task == "regression" and (within_subjects or spec.strata):
         sentences.append(
