@@ -16,4 +16,4 @@ def answers(client):
 def answer(client, path):
     response = client.get(path)
     assert response.is_success, response.text
-    return response.text if path.endswith(".csv") else response.json()
+    return response.content.decode("utf-8-sig") if path.endswith(".csv") else response.json()
