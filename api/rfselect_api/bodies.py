@@ -23,6 +23,7 @@ from rfselect_store.settings import Settings
 
 Model = TypeVar("Model", bound=BaseModel)
 
+MOST_VALUES = 500_000
 _MAX_METADATA_BYTES = 16_384
 _MAX_METADATA_DEPTH = 32
 _LARGE_BODY_BYTES = 1 << 16
@@ -117,6 +118,12 @@ def validated(model: type[Model], fields: Json) -> Model:
 
 
 def parse_object(body: bytes) -> Json:
+    if body.count(b",") + body.count(b"{") > MOST_VALUES:
+        raise LimitError(
+            f"The body holds over {MOST_VALUES:,} values. Upload a table without the variables or samples "
+            "that it lists.",
+            "limit_exceeded",
+        )
     fields = parse_json(body.removeprefix(codecs.BOM_UTF8), "The body")
     if not isinstance(fields, dict):
         raise InputError("The body must be a JSON object.", "invalid_request")

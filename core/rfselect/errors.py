@@ -10,6 +10,8 @@ from pydantic import BaseModel, ValidationError
 
 from rfselect.wording import quoted
 
+_MOST_FINDINGS = 10
+
 
 class InputError(ValueError):
     """The data or the request cannot be analysed. The message says what is wrong and how to mend it."""
@@ -68,12 +70,18 @@ def each_field_once(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def invalid_spec(error: ValidationError) -> InputError:
-    """Pydantic's findings as one message, each behind the path of its field."""
-    findings = [
-        ": ".join(filter(None, [".".join(map(str, item["loc"])), item["msg"].removeprefix("Value error, ")]))
-        for item in error.errors()
-    ]
+    """The first of Pydantic's findings as one message, each behind the path of its field."""
+    findings = []
+    for item in error.errors()[:_MOST_FINDINGS]:
+        path, fault = ".".join(map(str, item["loc"])), item["msg"].removeprefix("Value error, ")
+        findings.append(": ".join(_cut_short(text) for text in (path, fault) if text))
+    if error.error_count() > _MOST_FINDINGS:
+        findings.append(f"and {error.error_count() - _MOST_FINDINGS:,} more")
     return InputError("; ".join(findings), "invalid_spec")
+
+
+def _cut_short(text: str) -> str:
+    return text if len(text) <= 600 else f"{text[:200]}…{text[-300:]}"
 
 
 def cited(text: str, most: int = 100) -> str:

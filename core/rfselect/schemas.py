@@ -1,4 +1,4 @@
-"""What Pydantic cannot infer of a JSON schema, such as types that are known once the registry is loaded."""
+"""What Pydantic cannot infer of a schema, such as types that are known once the registry is loaded."""
 
 import operator
 from collections.abc import Callable, Iterable
@@ -31,3 +31,15 @@ def one_of(models: Iterable[Any], told_apart_by: str) -> Any:
 def described(meaning: str) -> Any:
     """For a field that a TypedDict's subclasses inherit. Pydantic would not pass its docstring on to them."""
     return Field(description=meaning)
+
+
+def fail_fast(core_schema: Any) -> None:
+    """Make each list and dictionary stop at its first bad item. A million errors would take a gigabyte."""
+    if isinstance(core_schema, dict):
+        if core_schema.get("type") in ("list", "dict"):
+            core_schema["fail_fast"] = True
+        inner = [part for key, part in core_schema.items() if key not in ("default", "metadata")]
+    else:
+        inner = list(core_schema) if isinstance(core_schema, list | tuple) else []
+    for part in inner:
+        fail_fast(part)

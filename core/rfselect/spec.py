@@ -7,19 +7,23 @@ from functools import cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
+    GetCoreSchemaHandler,
     SerializeAsAny,
     StrictBool,
     TypeAdapter,
     model_validator,
 )
+from pydantic_core import CoreSchema
 
 from rfselect import registry
 from rfselect.data.labels import as_label
-from rfselect.schemas import ShownAs, one_of
+from rfselect.errors import listing
+from rfselect.schemas import ShownAs, fail_fast, one_of
 
 Task = Literal["classification", "regression", "survival"]
 ForestKind = Literal["cart", "cforest"]
@@ -37,6 +41,7 @@ ImportanceName = Literal[
 
 MAX_SEED = 2**53 - 1
 MAX_TREES = 10_000_000
+_MOST_FIELDS = 1000
 
 
 def _refuse_flag(value: object) -> object:
@@ -65,12 +70,29 @@ Alpha = Annotated[float, Field(gt=0, lt=1), NUMBER]
 Label = Annotated[str, BeforeValidator(_number_as_text, json_schema_input_type=str | float | bool)]
 Values = Annotated[list[Label], Field(min_length=1)]
 Columns = Annotated[list[str], Field(min_length=1, max_length=20)]
+_Labels = Annotated[list[Label], AfterValidator(lambda labels: list(dict.fromkeys(labels)))]
+"""Where a repeat says nothing new."""
 
 
 class Model(BaseModel):
     """Unknown fields are refused, so that a mistyped option is never ignored."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        schema = handler(source)
+        fail_fast(schema)
+        return schema
+
+    @model_validator(mode="before")
+    @classmethod
+    def _few_fields(cls, fields: object) -> object:
+        """Else each unknown one would be an error of its own."""
+        if isinstance(fields, dict) and len(fields) > _MOST_FIELDS:
+            unknown = fields.keys() - cls.model_fields.keys()
+            raise ValueError(f"{len(unknown):,} fields are unknown, such as {listing([unknown.pop()])}")
+        return fields
 
 
 class Survival(Model):
@@ -179,13 +201,13 @@ class Analysis(JobSpec):
     """How each forest is grown. What is left out is chosen from the method and the data."""
     classes: list[Label] | None = None
     """Analyse only these outcome levels. The first is the reference for effect directions."""
-    exclude_samples: list[Label] = []
+    exclude_samples: _Labels = []
     """The ids of samples to leave out."""
-    exclude: list[Label] = []
+    exclude: _Labels = []
     """Predictors to leave out."""
-    include: list[Label] = []
+    include: _Labels = []
     """Annotations to add as predictors. This does not adjust for them."""
-    categorical: list[Label] = []
+    categorical: _Labels = []
     """Numeric-looking columns to treat as unordered categories."""
     ordered: dict[str, list[Label]] = {}
     """For ordered categories, each column's levels in order."""

@@ -25,6 +25,7 @@ from rfselect_store.clock import now
 from rfselect_store.compression import compress_arrays
 from rfselect_store.leases import LeaseLost
 from rfselect_store.models import ADVANCE, OPEN, Base, Chunk, DatasetRecord, Part
+from rfselect_store.paging import Window
 from rfselect_worker.runner import Slot
 from rfselect_worker.sweeper import Sweeper
 from tests.service.servers import eventually
@@ -237,3 +238,12 @@ def test_a_dataset_comes_back_exactly(store, monkeypatch, values, label, layout)
     store.write(datasets.finish, dataset_id, {"sha256": dataset.sha256}, store.settings)
     loaded = matrices.load(store.database, dataset_id, cache_bytes=0)
     assert (loaded.names, loaded.values.tobytes(), loaded.sha256) == (names, values.tobytes(), dataset.sha256)
+
+
+def test_a_page_of_huge_specs_ends_early(store, monkeypatch):
+    monkeypatch.setattr(jobs, "_SPEC_BYTES_PER_PAGE", 40)
+    submitted, pages, after = [store.submit() for _ in range(7)], [], None
+    while after or not pages:
+        found, after = store.read(jobs.listing, "lab", {}, None, Window(100, after))
+        pages.append([job.id for job, _ in found])
+    assert pages == [submitted[:3:-1], submitted[3:0:-1], submitted[:1]]

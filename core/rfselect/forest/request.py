@@ -1,6 +1,7 @@
 """What a method asks of one forest, and what its sums mean. Planning uses this, so it needs no compiler."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,6 +31,14 @@ class Request:
     """Add a shadow of each predictor, all under one permutation. Their importances follow the predictors'."""
     rivals: bool = False
     """Likewise, but each under its own permutation, and at least `FEWEST_RIVALS` of them."""
+    copies: int | None = None
+    """It stands for this many forests, whose streams end in their numbers."""
+
+    def each(self) -> Iterator["Request"]:
+        if self.copies is None:
+            yield self
+        for number in range(self.copies or 0):
+            yield replace(self, stream=(*self.stream, number), copies=None)
 
     @property
     def permutes(self) -> bool:

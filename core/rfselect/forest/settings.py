@@ -40,6 +40,8 @@ def draws_for(forest: Forest, smallest_pool: int) -> int:
 
 def bag_size(forest: Forest, problem: Problem) -> int:
     """About how many samples a tree draws, repeats counted."""
-    sizes = np.bincount(pools_for(forest, problem))
-    subjects = draws_for(forest, int(sizes.min())) * len(sizes)
+    sizes = (
+        np.bincount(pools_for(forest, problem)).tolist() if forest.balance else [problem.design.n_subjects]
+    )
+    subjects = draws_for(forest, min(sizes)) * len(sizes)
     return subjects * problem.design.n_units // problem.design.n_subjects

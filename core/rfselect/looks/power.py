@@ -37,6 +37,7 @@ class DetectableEffect(TypedDict):
     measure: Literal["standard_deviations", "correlation", "hazard_ratio"]
     """A shift between a class and the rest, a correlation with the outcome, or a hazard ratio per SD."""
     size: float
+    """In that measure."""
 
 
 class PairSearch(NamedTuple):

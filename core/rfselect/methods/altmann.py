@@ -103,11 +103,8 @@ class AltmannSelection(Selection[Altmann, AltmannSummary]):
         return self.options.permutations or _FEWEST_PERMUTATIONS
 
     def forests(self) -> list[Request]:
-        nulls = (
-            Request((MAIN, index), self.trees, self.importance, null_outcome=True)
-            for index in range(self._permutations)
-        )
-        return [self.main_forest, *nulls]
+        nulls = Request((MAIN,), self.trees, self.importance, null_outcome=True, copies=self._permutations)
+        return [self.main_forest, nulls]
 
     def kept_bytes(self) -> int:
         return 16 * _SPECTRUM_LENGTH * self._permutations

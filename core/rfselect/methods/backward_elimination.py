@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
-from rfselect.arrays import Arrays, Floats
+from rfselect.arrays import Arrays, Floats, Ints
 from rfselect.errors import Notice
 from rfselect.forest.request import Request
 from rfselect.methods.defaults import with_defaults
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from rfselect.report.plots.canvas import Chart
 
 _TREES = 5000
+_STEPS_ESTIMATED = 8
 _BIASED = Notice(
     code="optimistic_error",
     detail="The out-of-bag errors of the reduced sets are biased low, since the same samples chose the "
@@ -90,14 +91,19 @@ class BackwardEliminationSelection(Selection[BackwardElimination, BackwardElimin
 
     def _refits(self, importance: Floats) -> Workload:
         order = np.argsort(-importance, kind="stable")
-        trees = self.options.refit_trees
-        requests = [
-            Request((MAIN, size), trees, None, votes=True, kept=order[:size]) for size in self._sizes[1:]
-        ]
-        return Workload(requests, self.spec.forest, self.problem)
+        return Workload(
+            [self._refit(order[:size]) for size in self._sizes[1:]], self.spec.forest, self.problem
+        )
+
+    def _refit(self, kept: Ints) -> Request:
+        return Request((MAIN, len(kept)), self.options.refit_trees, None, votes=True, kept=kept)
 
     def seconds(self) -> float:
-        return self.workload.seconds + self._refits(np.zeros(self.problem.p)).seconds
+        """From some of the steps, which may be a thousand, for each of a tuning's settings."""
+        steps = self._sizes[1:]
+        some = steps[:: len(steps) // _STEPS_ESTIMATED + 1]
+        refits = Workload([self._refit(np.empty(size, int)) for size in some], self.spec.forest, self.problem)
+        return self.workload.seconds + refits.seconds * len(steps) / max(1, len(some))
 
     def first_stage(self) -> Stage:
         return Stage(len(self.workload.parts), progress=(0, self.workload.seconds / self.seconds()))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Annotated, Literal, NotRequired
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from pydantic import Field
@@ -15,7 +16,7 @@ from rfselect.forest.request import Request
 from rfselect.forest.settings import bag_size, mtry_for
 from rfselect.looks import power
 from rfselect.looks.power import EVIDENCE, DetectableEffect, Evidence
-from rfselect.looks.units import units_of
+from rfselect.looks.units import Units, units_of
 from rfselect.methods.defaults import MIN_NODE_SIZE, filled_forest, with_defaults
 from rfselect.methods.findings import Findings
 from rfselect.methods.method import Method
@@ -66,6 +67,7 @@ class CalibratedSummary(SelectionSummary):
     borderline: NotRequired[int]
     """How many variables another seed could select otherwise. The table marks them."""
     pairs_searched: NotRequired[int]
+    """How many pairs of variables were tested for an interaction."""
     pair_leads: NotRequired[int | None]
     """Where pairs were too many, how many variables were paired with all others. The table marks them."""
     detectable_effect: NotRequired[DetectableEffect | None]
@@ -90,11 +92,22 @@ def _default_sizes(forest: Forest, problem: Problem) -> dict[str, int | None]:
     }
 
 
+_known_units: WeakKeyDictionary[Problem, dict[int, Units]] = WeakKeyDictionary()
+
+
+def _units(problem: Problem, seed: int) -> Units:
+    """A study or tuning plans hundreds of settings on one problem."""
+    by_seed = _known_units.setdefault(problem, {})
+    if seed not in by_seed:
+        by_seed[seed] = units_of(problem, seed)
+    return by_seed[seed]
+
+
 class CalibratedSelection(Selection[Calibrated, CalibratedSummary]):
     main_forest_predicts = False
 
     def __init__(self, problem: Problem, spec: Analysis) -> None:
-        self.units = units_of(problem, spec.seed or 0)
+        self.units = _units(problem, spec.seed or 0)
         super().__init__(problem, spec)
         if self.shows_nothing:
             detail = (
@@ -125,8 +138,7 @@ class CalibratedSelection(Selection[Calibrated, CalibratedSummary]):
         return power.plan_pair_search(self.units, self.problem.p)
 
     def forests(self) -> list[Request]:
-        numbers = range(self._forests)
-        return [Request((MAIN, number), self.trees, self.importance, rivals=True) for number in numbers]
+        return [Request((MAIN,), self.trees, self.importance, rivals=True, copies=self._forests)]
 
     def seconds(self) -> float:
         direct = power.direct_seconds(self.problem, self.units, self.options.alpha)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from rfselect.arrays import Arrays
@@ -29,10 +30,16 @@ def check_duration(seconds: float) -> None:
 
 
 class _Piece(NamedTuple):
-    request: int
+    forest: int
+    request: Request
     trees: range
     seconds: float
     numbers: int
+
+
+def _first_trees(request: Request, seconds: float) -> range:
+    """Of the pieces of a forest that takes this long."""
+    return range(0, request.trees, math.ceil(request.trees / math.ceil(seconds / PART_SECONDS)))
 
 
 def _packed(pieces: list[_Piece], seconds: float) -> list[list[_Piece]]:
@@ -55,37 +62,47 @@ def _packed(pieces: list[_Piece], seconds: float) -> list[list[_Piece]]:
 
 
 class Workload:
+    """Making one takes no longer for many forests or trees than for few. Only a worker cuts it into parts."""
+
     def __init__(self, requests: Sequence[Request], forest: Forest, problem: Problem) -> None:
-        self.requests = requests
-        self.seconds, numbers, pieces = 0.0, 0, []
+        self._asked: list[tuple[Request, float, int]] = []
+        """With the seconds and the width of one forest."""
+        self.seconds, numbers = 0.0, 0
         costs: dict[object, float] = {}
-        for index, request in enumerate(requests):
-            # Permutation tests ask for the same forest many thousands of times.
-            shape = request.trees, request.importance, request.votes, request.width(problem)
+        for request in requests:
+            width, copies = request.width(problem), request.copies or 1
+            shape = request.trees, request.importance, request.votes, request.null_outcome, width
             if shape not in costs:
                 costs[shape] = request.seconds(forest, problem)
-            self.seconds += costs[shape]
-            check_duration(self.seconds)
-            size = math.ceil(request.trees / math.ceil(costs[shape] / PART_SECONDS))
-            for start in range(0, request.trees, size):
-                trees = range(start, min(start + size, request.trees))
-                pieces.append(_Piece(index, trees, costs[shape] * len(trees) / request.trees, shape[-1]))
-                numbers += shape[-1]
-            if numbers > _MOST_NUMBERS:
-                raise LimitError(
-                    f"This analysis would hold over {_MOST_NUMBERS:,} importances. Ask for fewer forests or "
-                    "permutations, or a larger alpha.",
-                    "job_too_large",
-                )
-        self.parts = _packed(pieces, self.seconds)
+            self._asked.append((request, costs[shape], width))
+            self.seconds += copies * costs[shape]
+            numbers += copies * width * len(_first_trees(request, costs[shape]))
+        check_duration(self.seconds)
+        if numbers > _MOST_NUMBERS:
+            raise LimitError(
+                f"This analysis would hold over {_MOST_NUMBERS:,} importances. Ask for fewer forests or "
+                "permutations, or a larger alpha.",
+                "job_too_large",
+            )
+
+    @cached_property
+    def parts(self) -> list[list[_Piece]]:
+        forests = ((each, seconds, width) for asked, seconds, width in self._asked for each in asked.each())
+        pieces = []
+        for number, (request, seconds, width) in enumerate(forests):
+            starts = _first_trees(request, seconds)
+            for start in starts:
+                trees = range(start, min(start + starts.step, request.trees))
+                pieces.append(_Piece(number, request, trees, seconds * len(trees) / request.trees, width))
+        return _packed(pieces, self.seconds)
 
     def run(self, part: int, engine: "Engine", control: Control) -> Arrays:
         output: Arrays = {}
         done, whole = 0.0, sum(piece.seconds for piece in self.parts[part])
         for piece in self.parts[part]:
             span = control.span(done / whole, (done + piece.seconds) / whole)
-            sums = engine.sums(self.requests[piece.request], piece.trees, span)
-            output |= {f"{piece.request}.{name}": values for name, values in sums.items()}
+            sums = engine.sums(piece.request, piece.trees, span)
+            output |= {f"{piece.forest}.{name}": values for name, values in sums.items()}
             done += piece.seconds
         return output
 
@@ -93,12 +110,12 @@ class Workload:
         """Each forest's sums, in the order asked for."""
         total: Arrays = {}
         for pieces, output in zip(self.parts, outputs, strict=True):
-            by_request: dict[int, Arrays] = {piece.request: {} for piece in pieces}
+            by_forest: dict[int, Arrays] = {piece.forest: {} for piece in pieces}
             for key, values in output.items():
-                request, name = key.split(".")
-                by_request[int(request)][name] = values
+                forest, name = key.split(".")
+                by_forest[int(forest)][name] = values
             for piece in pieces:
-                add_sums(total, by_request[piece.request])
-                if piece.trees.stop == self.requests[piece.request].trees:
+                add_sums(total, by_forest[piece.forest])
+                if piece.trees.stop == piece.request.trees:
                     yield total
                     total = {}

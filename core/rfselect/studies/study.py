@@ -100,6 +100,7 @@ class StudyPlan(Trials[Simulation]):
                         importance=importance,
                         forest=forest,
                         oob_error=False,
+                        seed=self.seed,
                     )
                     add_arm(arms, baseline, plan_on(problem, analysis), setting)
         if skipped:
