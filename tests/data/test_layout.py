@@ -55,6 +55,8 @@ def test_conflicting_names_or_rows_that_behave_like_genes_need_an_answer(read, r
     [
         "protein,fat,y\n12.5,3,1\n13.5,4,0\n11.5,5,1\n",
         "compound,x,z\nA,1,2\nA,3,4\nB,5,6\nB,7,8\n",
+        "id,tissue,x,z\nP00001,liver,1,2\nP00002,lung,3,4\n",
+        "target,x,z\n0,1,2\n1,3,4\n",
         "id,length,mass,class\na,1,2,u\nb,3,4,v\n",
         "sample,length,mass,start\na,1,2,3\nb,3,4,5\n",
     ],

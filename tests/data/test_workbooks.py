@@ -77,6 +77,15 @@ def test_a_formula_without_its_result_in_ods(refusal):
     refusal("uncalculated_formula", ods(GENES, row))
 
 
+def test_an_error_cell_in_ods_is_not_silently_missing(refusal):
+    row = (
+        '<table:table-row><table:table-cell office:value-type="string"><text:p>c</text:p></table:table-cell>'
+        '<table:table-cell table:formula="of:=1/0" office:value-type="string" office:string-value="" '
+        'calcext:value-type="error"><text:p>#DIV/0!</text:p></table:table-cell></table:table-row>'
+    )
+    assert "#DIV/0!" in refusal("stray_text", ods([["sample", "x"], ["a", 1], ["b", 2]], row))
+
+
 def test_xls_with_two_worksheets(read):
     reading = read(xls(Counts=GENES, Samples=SAMPLES))
     assert (reading.description.format, cells(reading, "group")) == ("xls", ["v", "v", "u"])

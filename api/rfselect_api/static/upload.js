@@ -102,7 +102,7 @@ export async function uploadView(again, signal) {
     h("h1", {}, "New analysis"),
     h("form", { class: "card", onsubmit: read(chosenForm) },
       h("div", { class: "grid" },
-        dropZone("file", "Data file", "CSV, TSV, Excel, GCT, GEO, Parquet, h5ad and more, either way round"),
+        dropZone("file", "Data file", "CSV, Excel, GEO, MaxQuant, Olink, BIOM, VCF, h5ad, rds and more, either way round"),
         dropZone("samples", "Sample sheet", "Only if the outcome is in a separate file")),
       box,
       reading,

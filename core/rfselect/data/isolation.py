@@ -28,7 +28,7 @@ def load_isolated(
     loader: Callable[[IO[bytes], Context], Loaded], file: IO[bytes], kind: str, context: Context
 ) -> Loaded:
     """`loader` is a function at the top of its module. `kind` names the format in a message."""
-    options = context.options.model_dump_json(include={"layer", "worksheet"})
+    options = context.options.model_dump_json(include={"layer"})
     limits = context.limits.model_dump_json(include=set(Limits.model_fields))
     command = [
         sys.executable,

@@ -148,7 +148,7 @@ def _from_workbook(workbook: Workbook, context: Context, sheet: Sheet | None) ->
         unread.refuse_by_worksheets(workbook.names)
     if sheet:  # The options that begin with `samples_` are about its own workbook.
         options = options.model_copy(update={"samples_worksheet": None})
-    data, samples = choose_worksheets(
+    data, samples, rests_on_guess = choose_worksheets(
         workbook, Context(options, context.limits), metabolon.UNIMPUTED_WORKSHEETS
     )
     source = workbook.worksheet(data, context)
@@ -162,10 +162,10 @@ def _from_workbook(workbook: Workbook, context: Context, sheet: Sheet | None) ->
         table, used = _from_source(source, context, sheet), [data, samples]
         if options.samples_worksheet or sheet.fits(table.ids or [], table.names):
             context.notes.dialect["samples_worksheet"] = samples
-        elif options.worksheet:
-            sheet, used = None, [data]
-        else:
+        elif rests_on_guess:
             raise several_tables(workbook)
+        else:
+            sheet, used = None, [data]
     context.notes.drop(
         "worksheets", [name for name in workbook.names if name not in used], "not the one with the table"
     )

@@ -50,13 +50,18 @@ def _typed(name: str, column: Any, categorical: dict[str, bool]) -> TypedColumn:
     name = "" if name.startswith("__index_level_") else name
     if pa.types.is_dictionary(column.type):
         levels = [as_cell(level) for chunk in column.chunks for level in chunk.dictionary.to_pylist()]
-        return TypedColumn(
-            name, list(map(as_cell, column.to_pylist())), list(dict.fromkeys(levels)), column.type.ordered
-        )
+        return TypedColumn(name, _texts(column), list(dict.fromkeys(levels)), column.type.ordered)
     if name in categorical:
-        return TypedColumn(name, list(map(as_cell, column.to_pylist())), (), categorical[name])
+        return TypedColumn(name, _texts(column), (), categorical[name])
     if pa.types.is_boolean(column.type):
-        return TypedColumn(name, list(map(as_cell, column.to_pylist())))
+        return TypedColumn(name, _texts(column))
     if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
         return TypedColumn(name, column.to_numpy())
-    return TypedColumn(name, column.cast(pa.large_string()).fill_null("").to_pylist())
+    return TypedColumn(name, _texts(column.cast(pa.large_string())))
+
+
+def _texts(column: Any) -> list[str]:
+    """Equal cells share one string, since a long table repeats a few names millions of times."""
+    coded = column.combine_chunks().dictionary_encode()
+    texts = [*map(as_cell, coded.dictionary.to_pylist()), ""]
+    return [texts[code] for code in coded.indices.cast("int64").fill_null(-1).to_pylist()]

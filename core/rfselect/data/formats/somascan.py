@@ -1,5 +1,7 @@
 """SomaScan's ADAT files."""
 
+from itertools import compress
+
 import numpy as np
 
 from rfselect.data.cells.lexicon import is_filled
@@ -22,7 +24,7 @@ def read_adat(source: Source, context: Context) -> Table:
     """Above the samples' header, and to the right of it, stands a row for each fact about the reagents."""
     line, fields, reagents = _layout(source)
     seq_ids, start = reagents["SeqId"], len(fields) + 1
-    names = told_apart(reagents.get("Target", seq_ids), seq_ids)
+    names = reagents.get("Target", seq_ids)
     grid = read_grid(source, Header(line, [*fields, "", *names], start + len(names)))
     notes = context.notes
     notes.format, notes.id_column = "somascan", context.options.id_column or "SampleId"
@@ -46,6 +48,8 @@ def read_adat(source: Source, context: Context) -> Table:
     table = samples_in_rows(
         grid, rows, np.flatnonzero([*is_used, False, *is_protein]), grid.written(id_column, rows)
     )
+    n_fields, kept = int(is_used.sum()), list(compress(seq_ids, is_protein))
+    table.names[n_fields:] = told_apart(table.names[n_fields:], kept)
     table.annotations = set(fields)
     return table
 

@@ -1,11 +1,12 @@
 """Workbooks (xlsx, xlsb, xls and ods), through calamine, as sources of rows."""
 
+import io
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import islice
-from typing import IO
+from typing import IO, NamedTuple
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
@@ -26,7 +27,14 @@ _LEAST_MEMORY = 1 << 28
 _ODS_WITHOUT_RESULT = re.compile(
     rb"<table:table-cell(?=[^<>]*table:formula=)(?![^<>]*value-type=)[^<>]*(/>|>\s*(<text:p/>)?\s*</)"
 )
-Rows = Callable[[], Iterable[Sequence[object]]]
+_ODS_ERROR = re.compile(rb'office:string-value=""(?=[^<>]*value-type="error")')
+
+
+class _Cells(NamedTuple):
+    """From the worksheet's first row and column on."""
+
+    height: int
+    rows: Callable[[], Iterable[Sequence[object]]]
 
 
 def is_workbook(start: bytes) -> bool:
@@ -36,7 +44,7 @@ def is_workbook(start: bytes) -> bool:
 class Workbook:
     def __init__(self, file: IO[bytes], context: Context) -> None:
         self._extent: Callable[[str], Extent]
-        self._rows: Callable[[str], Rows]
+        self._cells: Callable[[str], _Cells]
         with library_failures(_KIND):
             archive = zipfile.ZipFile(file) if first_bytes(file).startswith(ZIP) else None
             self._format = workbook_format(archive) if archive else "xls"
@@ -53,13 +61,13 @@ class Workbook:
         book = CalamineWorkbook.from_filelike(file)
         self.names, self._visible = book.sheet_names, _visible_sheets(book)
         self._extent = cache(package.extent)
-        self._rows = cache(lambda name: _rows_of(book, name))
+        self._cells = cache(lambda name: _cells_of(book, name))
 
     def _load(self, file: IO[bytes], context: Context) -> None:
         about, _ = load_isolated(load_workbook, file, _KIND, context)
         self.names, self._visible = list(about["sheets"]), about["visible"]
         self._extent = lambda name: Extent(len(rows := about["sheets"][name]), len(rows[0]) if rows else 0)
-        self._rows = lambda name: lambda: about["sheets"][name]
+        self._cells = lambda name: _Cells(len(about["sheets"][name]), lambda: about["sheets"][name])
 
     def size(self, name: str) -> int:
         with library_failures(_KIND):
@@ -84,7 +92,7 @@ class Workbook:
         with library_failures(_KIND):
             if cell := self._extent(name).uncalculated:
                 raise _uncalculated(f"Cell {cell} of {cited(name)}")
-            worksheet = Worksheet(self._rows(name), context)
+            worksheet = Worksheet(self._cells(name), context)
         context.notes.format = self._format or "xlsx"
         context.notes.dialect["worksheet"] = name
         return worksheet
@@ -94,13 +102,8 @@ def load_workbook(file: IO[bytes], context: Context) -> Loaded:
     """In the child process, for the formats whose worksheets have no size until they are loaded."""
     allow_time(10 * file.seek(0, 2), context)
     allow_memory(_LEAST_MEMORY + _MEMORY_PER_CELL * context.limits.max_workbook_cells)
-    archive = zipfile.ZipFile(file) if first_bytes(file).startswith(ZIP) else None
-    if (
-        archive
-        and workbook_format(archive) == "ods"
-        and _ODS_WITHOUT_RESULT.search(archive.read("content.xml"))
-    ):
-        raise _uncalculated("A cell")
+    if first_bytes(file).startswith(ZIP) and workbook_format(archive := zipfile.ZipFile(file)) == "ods":
+        file = _ods_with_errors_shown(archive)
     file.seek(0)
     try:
         book = CalamineWorkbook.from_filelike(file)
@@ -115,9 +118,22 @@ def load_workbook(file: IO[bytes], context: Context) -> Loaded:
         last_row, last_column = book.get_sheet_by_name(name, load_merged_cells=False).end or (0, 0)
         check_cells(last_row + 1, last_column + 1, context)
         sheets[name] = [
-            [c if isinstance(c, float) else _text(c, ".") for c in row] for row in _rows_of(book, name)()
+            [c if isinstance(c, float) else _text(c, ".") for c in row]
+            for row in _cells_of(book, name).rows()
         ]
     return {"sheets": sheets, "visible": _visible_sheets(book)}, []
+
+
+def _ods_with_errors_shown(archive: zipfile.ZipFile) -> IO[bytes]:
+    """A cell such as #DIV/0! has a blank value beside its text, and calamine would take the blank."""
+    content, file = archive.read("content.xml"), io.BytesIO()
+    if _ODS_WITHOUT_RESULT.search(content):
+        raise _uncalculated("A cell")
+    with zipfile.ZipFile(file, "w") as copy:
+        copy.writestr("content.xml", _ODS_ERROR.sub(b"", content))
+        for name in {"mimetype", "META-INF/manifest.xml"}.intersection(archive.namelist()):
+            copy.writestr(name, archive.read(name))
+    return file
 
 
 def _uncalculated(place: str) -> InputError:
@@ -133,23 +149,23 @@ def _visible_sheets(book: CalamineWorkbook) -> list[str]:
     return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
 
 
-def _rows_of(book: CalamineWorkbook, name: str) -> Rows:
-    """From the worksheet's first row and column on."""
+def _cells_of(book: CalamineWorkbook, name: str) -> _Cells:
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-    if sheet.start is None:
-        return list
+    if sheet.start is None or sheet.end is None:
+        return _Cells(0, list)
     margin: list[object] = [""] * sheet.start[1]
-    return lambda: ([*margin, *row] for row in sheet.iter_rows(preserve_errors=True))
+    return _Cells(
+        sheet.end[0] + 1, lambda: ([*margin, *row] for row in sheet.iter_rows(preserve_errors=True))
+    )
 
 
 class Worksheet(Source):
     unit = "row"
 
-    def __init__(self, rows: Rows, context: Context) -> None:
+    def __init__(self, cells: _Cells, context: Context) -> None:
         super().__init__(context)
-        self._rows = rows
+        self.n_lines, self._rows = cells
         self._mark = "."
-        self.n_lines = sum(1 for _ in rows())
         filled = (record for record in self.records(context.options.header_line or 1) if any(record.cells))
         head = take_head((line, "\0".join(cells)) for line, cells in filled)
         self.head = [Record(line, [cell.strip() for cell in text.split("\0")]) for line, text in head]

@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import product, repeat
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -78,14 +78,14 @@ def closest_pairs(ids: Sequence[str], listed: Sequence[str]) -> tuple[float, lis
 
 
 def _composed(ids: Sequence[str]) -> list[str]:
-    return [normalize("NFC", name) for name in ids]
+    return list(ids) if "".join(ids).isascii() else [normalize("NFC", name) for name in ids]
 
 
 def _positions(ids: Sequence[str], listed: Sequence[str]) -> Ints:
     positions: dict[str, int] = {}
     for position, name in enumerate(listed):
         positions[name] = -1 if name in positions or not name else position
-    return np.array([positions.get(name, -1) for name in ids], np.int64)
+    return np.fromiter(map(positions.get, ids, repeat(-1)), np.int64, len(ids))
 
 
 def _by_form(ids: list[str], listed: list[str]) -> Iterator[Match]:

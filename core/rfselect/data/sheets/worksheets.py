@@ -21,6 +21,8 @@ class Worksheets(NamedTuple):
     data: str
     samples: str | None = None
     """Unless an option named it, this is a guess that its ids have yet to bear out."""
+    rests_on_guess: bool = False
+    """If the guess fails, `data` is in doubt too."""
 
 
 def choose_worksheets(workbook: Workbook, context: Context, usual: Sequence[str] = ()) -> Worksheets:
@@ -36,7 +38,7 @@ def choose_worksheets(workbook: Workbook, context: Context, usual: Sequence[str]
         tables.remove(samples)
     if len(tables) > 1:
         raise several_tables(workbook)
-    return Worksheets(tables[0], samples)
+    return Worksheets(tables[0], samples, rests_on_guess=True)
 
 
 def choose_sample_worksheet(workbook: Workbook, context: Context) -> str:

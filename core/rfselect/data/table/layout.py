@@ -77,12 +77,13 @@ def _holds_texts(grid: Grid, rows: Ints, columns: Ints) -> Flags:
     """For each of the grid's columns, whether it has words in the rows where the samples have numbers."""
     numeric_rows = rows[2 * grid.has_number[rows].sum(axis=1) >= len(columns) / 2]
     holds: Flags = np.asarray(grid.has_text[numeric_rows].any(axis=0))
-    for column in np.flatnonzero(holds):
+    for column in columns[holds[columns]].tolist():
         cells = grid.cells[numeric_rows, column]
-        words = [text for text in grid.lexicon.texts_among(cells) if not STRAY.fullmatch(text)]
+        texts = grid.lexicon.texts_among(cells)
+        has_words = not all(map(STRAY.fullmatch, texts))
         numbers = int(np.isfinite(cells).sum())
         # A sample that failed, or that has a few mistyped cells, is still a sample.
-        holds[column] = len(words) > max(2, numbers) or (bool(words) and not numbers)
+        holds[column] = has_words and (not numbers or len(texts) > max(2, numbers))
     return holds
 
 

@@ -13,10 +13,12 @@ from rfselect.data.table.grid import Grid
 from rfselect.data.table.ids import ListedSamples, find_id_column, may_hold_names
 from rfselect.errors import InputError, listing
 
+# UniProt's P01234 is left out, since patients are numbered like that too.
 _MEASURED = re.compile(
     r"ENS[A-Z]{0,4}[GTP]\d{6}.*|.*_at|ILMN_\d+|A_\d\d_P\d+|cg\d{8}|rs\d+(_\w+)?|[NX][MRP]_\d{4}.*"
-    r"|[a-z]{3}-(miR|let)-.*|[OPQ]\d[A-Z\d]{3}\d([;-].*)?|A0A\w{7}(;.*)?|(sp|tr)\|.*|UniRef\d+_.*|K\d{5}|HMDB\d+"
-    r"|(?i:(z?otu|asv|gene|protein|probe|feature|metabolite)[ _.-]?\d+)|(.*[|;] ?)?[dkpcofgs]__.*|.*PWY.*"
+    r"|[a-z]{3}-(miR|let)-.*|(?!P\d{5}$)[OPQ]\d[A-Z\d]{3}\d([;-].*)?|A0A\w{7}(;.*)?|(sp|tr)\|.*|UniRef\d+_.*"
+    r"|HMDB\d+|(?i:(z?otu|asv|gene|protein|probe|feature|metabolite)[ _.-]?\d+)|(.*[|;] ?)?[dkpcofgs]__.*"
+    r"|.*PWY.*"
 )
 _SAMPLE_ACCESSION = re.compile(
     rf"GSM\d+.*|[SED]R[RSX]\d{{5}}.*|SAM[NED]A?\d+|(TCGA|GTEX|TARGET)[.-].*|.*{FILE_ENDING}( .*)?",
