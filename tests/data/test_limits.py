@@ -24,10 +24,8 @@ TABLE = "id,class,a,b\ns1,u,1,2\ns2,v,3,4\ns3,u,5,6\n"
         ("max_cells", TABLE),
         ("max_cells", examples.JSON),
         ("max_cells", pd.DataFrame({"x": [1, 2, 3]}).to_parquet()),
-        ("max_cells", examples.VCF),
-        ("max_cells", zipped(examples.bed([[0, 1], [2, 1]]))),
+        ("max_cells", zipped(examples.bed([[0, 1, 2, 1, 0]] * 4))),
         ("max_cells", zipped(examples.TENX)),
-        ("max_cells", examples.biom_json(examples.COUNTS)),
         ("max_cells", examples.ADAT),
         ("max_cells", examples.OLINK_WIDE),
         ("max_cells", examples.METABOLON_TEXT),
@@ -51,14 +49,18 @@ def test_past_a_limit_the_refusal_names_its_setting(read, limit, content):
         read(content, limits={limit: 2})
 
 
-def test_a_sparse_matrix_counts_at_its_dense_size(refusal, tmp_path):
-    refusal("limit_exceeded", examples.h5ad(tmp_path / "a.h5ad"), limits={"max_cells": 5})
+def test_a_compact_matrix_counts_by_its_bytes(read, refusal, tmp_path):
+    genotypes = zipped(examples.bed([[0, 1] * 20] * 80))
+    assert read(genotypes, limits={"max_cells": 480}).description.n_samples in (40, 80)
+    refusal("limit_exceeded", genotypes, limits={"max_cells": 399})
+    refusal("limit_exceeded", examples.VCF + examples.VCF.splitlines(True)[-1] * 20, limits={"max_cells": 4})
+    refusal("limit_exceeded", examples.h5ad(tmp_path / "a.h5ad"), limits={"max_cells": 2})
 
 
 def test_a_few_bytes_cannot_stand_for_a_vast_table(refusal, tmp_path):
     refusal("limit_exceeded", "%%MatrixMarket matrix coordinate integer general\n90000 90000 1\n1 1 1\n")
     refusal("damaged_file", "%%MatrixMarket matrix coordinate integer general\n9 9 90000000000\n1 1 1\n")
-    refusal("limit_exceeded", examples.counts_in_hdf5(tmp_path / "a", "biom"), limits={"max_cells": 5})
+    refusal("limit_exceeded", examples.counts_in_hdf5(tmp_path / "a", "biom"), limits={"max_cells": 2})
 
 
 def test_a_long_table_may_have_more_rows_than_there_may_be_samples(read):

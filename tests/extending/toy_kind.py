@@ -33,7 +33,7 @@ class MeansDocument(Document):
 class MeansPlan(Plan):
     def __init__(self, dataset, spec):
         self.spec, self.warnings = spec, []
-        self.estimate = Estimate(seconds=0.01, memory_bytes=dataset.values.nbytes)
+        self.estimate = Estimate(seconds=0.01, memory_bytes=dataset.matrix.nbytes)
         self.columns = [dataset.column(name).values for name in spec.columns]
 
     def first_stage(self):

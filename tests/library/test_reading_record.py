@@ -51,7 +51,7 @@ def test_a_later_sheet_joins_the_record_so_that_one_reading_repeats_both(file, t
 def test_a_hash_follows_the_callers_array(file):
     values = np.zeros((3, 2))
     read = rfselect.read_dataset(file, options={"missing": ["n.d."]}).dataset
-    for dataset, array in [(rfselect.Dataset(["a", "b"], values), values), (read, read.values)]:
+    for dataset, array in [(rfselect.Dataset(["a", "b"], values), values), (read, read.matrix.values)]:
         before = dataset.sha256
         array[1, 1] = 7
         assert dataset.sha256 != before

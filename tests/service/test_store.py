@@ -227,7 +227,7 @@ def test_a_new_administrators_key_replaces_the_old(store):
     layout=st.sampled_from("CFS"),
 )
 def test_a_dataset_comes_back_exactly(store, monkeypatch, values, label, layout):
-    monkeypatch.setattr(matrices, "_CELLS_PER_CHUNK", 7)
+    monkeypatch.setattr("rfselect_store.chunks._BYTES_PER_CHUNK", 56)
     values = values[::-1] if layout == "S" else np.asarray(values, order=layout)
     names = [f"{label}{number}" for number in range(values.shape[1])]
     annotations = {"note": Column(np.zeros(len(values)), [label], ["1.1", "1.10"])} if label else {}

@@ -11,9 +11,10 @@ import numpy as np
 
 from rfselect.arrays import Floats, Ints
 from rfselect.data.labels import as_label
+from rfselect.data.matrices.base import Cells, Matrix
+from rfselect.data.matrices.dense import Dense
 from rfselect.data.record import ReadingRecord
 from rfselect.errors import InputError, listing, suggestion
-from rfselect.threads import column_chunks
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +44,8 @@ class Dataset:
     """
 
     names: Sequence[str]
-    values: Floats
-    """Samples in rows, in either memory order. NaN is missing."""
+    cells: Matrix | Cells
+    """An array has samples in rows, any numeric type and either memory order. NaN is missing."""
     levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The labels of each text variable, sorted unless the file orders them. Its values are positions."""
     annotations: Mapping[str, Column] = field(default_factory=dict)
@@ -56,13 +57,31 @@ class Dataset:
     is_held: bool = False
     """See `held`."""
 
-    def held(self) -> Self:
-        """The same data, for an owner that lets nothing change them, so that they are hashed only once."""
-        return self if self.is_held else replace(self, is_held=True)
+    def held(self, sha256: str | None = None) -> Self:
+        """The same data, for an owner that lets nothing change them, so that they are hashed only once.
+
+        With their `sha256`, they are not hashed at all.
+        """
+        held = self if self.is_held else replace(self, is_held=True)
+        if sha256:
+            vars(held)["_held_hash"] = sha256
+        return held
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        return self.cells if isinstance(self.cells, Matrix) else Dense(self.cells)
+
+    @property
+    def values(self) -> Floats:
+        """All of `matrix` as float64, with samples in rows: a read-only copy, unless it is kept so."""
+        values = self.matrix.as_floats()
+        if not (isinstance(self.matrix, Dense) and values is self.matrix.values):
+            values.flags.writeable = False
+        return values
 
     @property
     def n_samples(self) -> int:
-        return len(self.values)
+        return self.matrix.shape[0]
 
     @property
     def n_variables(self) -> int:
@@ -82,7 +101,8 @@ class Dataset:
         if name in self.annotations:
             return self.annotations[name]
         if name in self.positions:
-            return Column(self.values[:, self.positions[name]], self.levels.get(name), self.twins.get(name))
+            (values,) = self.matrix.read(np.array([self.positions[name]]))
+            return Column(values, self.levels.get(name), self.twins.get(name))
         if name in self.sample_labels:
             advice = " A sample has that name: if the table was read the wrong way round, set orientation."
         else:
@@ -126,6 +146,6 @@ class Dataset:
         digest = hashlib.sha256(json.dumps(labels, default=list).encode())
         for name in annotated:
             digest.update(np.ascontiguousarray(self.annotations[name].values, "<f8").data)
-        for rows in column_chunks(self.n_samples, max(1, self.n_variables)):
-            digest.update(np.ascontiguousarray(self.values[rows], "<f8").data)
+        for rows in self.matrix.by_sample():
+            digest.update(np.ascontiguousarray(rows, "<f8").data)
         return digest.hexdigest()

@@ -151,5 +151,5 @@ def describe_columns(dataset: "Dataset") -> Iterator[ColumnSummary]:
 
     for name, column in dataset.annotations.items():
         yield summary(name, "annotation", int(np.isnan(column.values).sum()), column.levels)
-    for name, missing in zip(dataset.names, np.isnan(dataset.values).sum(axis=0).tolist(), strict=True):
+    for name, missing in zip(dataset.names, dataset.matrix.count_missing()[0].tolist(), strict=True):
         yield summary(name, "variable", missing, dataset.levels.get(name))

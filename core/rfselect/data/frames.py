@@ -12,6 +12,9 @@ from rfselect.data.cells.names import repeated
 from rfselect.data.context import Context
 from rfselect.data.dataset import Column, Dataset
 from rfselect.data.labels import as_label
+from rfselect.data.matrices.dense import Dense
+from rfselect.data.matrices.form import Form
+from rfselect.data.matrices.sparse import Sparse
 from rfselect.data.options import Limits, ReadOptions
 from rfselect.errors import InputError, Notice, listing
 
@@ -73,17 +76,29 @@ def as_inputs(data: Any) -> Inputs:
     if _is_pandas(data, "DataFrame"):
         return _from_frame(data)
     try:
-        dense = data.toarray() if hasattr(data, "toarray") else data
-        array = np.asanyarray(dense)
-        casting: Any = "safe" if array.dtype.kind == "c" else "unsafe"
-        values = np.ma.filled(array.astype(np.float64, casting=casting, copy=False), np.nan)
+        matrix = _as_matrix(data)
     except (TypeError, ValueError) as error:
         raise InputError(f"X must hold real numbers, or be a data frame: {error}", "not_numeric") from error
-    if values.ndim != 2:
+    if len(matrix.shape) != 2:
         raise InputError(
-            f"X must be a table of samples by variables, but its shape is {values.shape}.", "not_a_table"
+            f"X must be a table of samples by variables, but its shape is {matrix.shape}.", "not_a_table"
         )
-    return Inputs(Dataset([f"x{index}" for index in range(values.shape[1])], np.asarray(values)))
+    return Inputs(Dataset([f"x{index}" for index in range(matrix.shape[1])], matrix))
+
+
+def _as_matrix(data: Any) -> Form:
+    """Numbers stay in the type that they come in, and sparse ones stay sparse."""
+    if hasattr(data, "tocsr") and data.ndim == 2 and _is_kept(data.dtype):
+        return Sparse.of(data)
+    array = np.asanyarray(data.toarray() if hasattr(data, "toarray") else data)
+    if np.ma.isMaskedArray(array) or not _is_kept(array.dtype):
+        casting: Any = "safe" if array.dtype.kind == "c" else "unsafe"
+        array = np.ma.filled(array.astype(np.float64, casting=casting, copy=False), np.nan)
+    return Dense(np.asarray(array))
+
+
+def _is_kept(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and (dtype.kind in "biu" or dtype in (np.float32, np.float64))
 
 
 def _is_pandas(value: Any, kind: str) -> bool:
@@ -94,10 +109,12 @@ def _from_frame(frame: Any) -> Inputs:
     names = [str(name) for name in frame.columns.tolist()]
     if repeats := repeated(names):
         raise InputError(f"Column names must differ, but {listing(repeats)} is repeated.", "duplicate_names")
-    numeric = np.array([dtype.kind in _NUMERIC_KINDS for dtype in frame.dtypes.tolist()], bool)
+    dtypes = frame.dtypes.tolist()
+    numeric = np.array([dtype.kind in _NUMERIC_KINDS for dtype in dtypes], bool)
     levels, twins, ordered = {}, {}, {}
     if numeric.all():
-        values = frame.to_numpy(np.float64, na_value=np.nan)
+        is_uniform = len(set(dtypes)) == 1 and _is_kept(dtypes[0])
+        values = frame.to_numpy() if is_uniform else frame.to_numpy(np.float64, na_value=np.nan)
     else:
         values = np.empty(frame.shape, order="F")
         values[:, numeric] = frame.iloc[:, numeric].to_numpy(np.float64, na_value=np.nan)

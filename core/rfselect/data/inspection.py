@@ -11,7 +11,7 @@ _OUTCOMES_SHOWN = 20
 
 
 def describe(dataset: Dataset, provenance: Provenance) -> Description:
-    missing = np.isnan(dataset.values)
+    missing, incomplete_samples = dataset.matrix.count_missing()
     notes = provenance.model_copy(deep=True)
     outcomes = _likely_outcomes(dataset)
     notes.warnings = [notice for notice in notes.warnings if notice.code != "similar_labels"]
@@ -27,9 +27,9 @@ def describe(dataset: Dataset, provenance: Provenance) -> Description:
         n_variables=dataset.n_variables,
         n_numeric=dataset.n_variables - len(dataset.levels),
         n_text=len(dataset.levels),
-        missing_values=int(np.count_nonzero(missing)),
-        variables_with_missing=int(missing.any(axis=0).sum()),
-        samples_with_missing=int(missing.any(axis=1).sum()),
+        missing_values=int(missing.sum()),
+        variables_with_missing=int(np.count_nonzero(missing)),
+        samples_with_missing=int(incomplete_samples.sum()),
         first_samples=list((dataset.sample_ids or [])[:5]),
         first_variables=list(dataset.names[:5]),
         annotations=list(dataset.annotations),
@@ -43,7 +43,7 @@ def _likely_outcomes(dataset: Dataset) -> list[LikelyOutcome]:
     columns = dict(dataset.annotations)
     for position in outer:
         name = dataset.names[position]
-        column = Column(dataset.values[:, position], dataset.levels.get(name))
+        column = dataset.column(name)
         labels = column.as_levels()[1]
         is_binary = len(labels) == 2 and all(label.lstrip("-").isdecimal() for label in labels)
         if column.levels or is_binary or OUTCOME_NAME.fullmatch(name):

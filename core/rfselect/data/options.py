@@ -87,7 +87,7 @@ class Limits(BaseModel):
     max_workbook_bytes: PositiveInt = 2 << 30
     """Unpacked bytes in a workbook."""
     max_cells: PositiveInt = 600_000_000
-    """Rows times columns."""
+    """Rows times columns. Of a binary or sparse matrix, each 8 bytes count as one cell."""
     max_workbook_cells: PositiveInt = 30_000_000
     """Rows times columns of a worksheet, which is loaded whole."""
     max_variables: PositiveInt = 2_000_000

@@ -15,13 +15,14 @@ from rfselect.data.context import Context
 from rfselect.data.dataset import Dataset
 from rfselect.data.description import Description, Provenance
 from rfselect.data.inspection import describe
+from rfselect.data.matrices.compacting import compacted
 from rfselect.data.normalize import counts_per_million
 from rfselect.data.options import DEFAULT_OPTIONS, Limits, ReadOptions
 from rfselect.data.recognition import check_start, read_contents, read_sheet
 from rfselect.data.record import ReadingRecord
 from rfselect.data.sheets.joining import FROM_SHEET, Sheet, blaming_the_sheet, join, sheet_context
 from rfselect.data.table.assembly import assemble
-from rfselect.data.table.matrix import Matrix, as_table
+from rfselect.data.table.matrix import NamedMatrix, assemble_matrix
 from rfselect.data.unpacking import Parcel
 from rfselect.errors import InputError, warn
 
@@ -71,11 +72,12 @@ def read_files(
         parcel = Parcel(path, context, files, check_start)
         contents = read_contents(parcel, context, sheet)
         data = contents.data
-        dataset = assemble(as_table(data, context) if isinstance(data, Matrix) else data, context)
+        dataset = assemble_matrix(data, context) if isinstance(data, NamedMatrix) else assemble(data, context)
         if not dataset.n_variables:
             raise InputError("The table has no variables beside its ids and annotations.", "no_table")
         if options.normalize == "cpm":
             counts_per_million(dataset, context)
+        dataset = replace(dataset, cells=compacted(dataset.matrix))
         if contents.sheet:
             dataset = _joined(dataset, contents.sheet, context)
     _check_options_applied(dataset, context)

@@ -41,7 +41,7 @@ from rfselect.data.table.grid import Grid, check_extent, read_grid
 from rfselect.data.table.header import Header, find_header
 from rfselect.data.table.layout import lay_out
 from rfselect.data.table.margins import occupied
-from rfselect.data.table.matrix import Matrix
+from rfselect.data.table.matrix import NamedMatrix
 from rfselect.data.table.oriented import Table
 from rfselect.data.unpacking import Parcel, first_bytes
 from rfselect.errors import InputError, cited
@@ -65,7 +65,7 @@ _BY_HEADER = (
 
 @dataclass(frozen=True)
 class Contents:
-    data: Table | Matrix
+    data: Table | NamedMatrix
     sheet: Sheet | None
     """The one that was given, else one that the workbook holds."""
     labels: dict[str, JsonValue] = field(default_factory=dict)
@@ -111,7 +111,7 @@ def check_start(start: IO[bytes], context: Context) -> None:
     check_extent(source, header)
 
 
-def _matrix(parcel: Parcel, context: Context) -> Matrix | None:
+def _matrix(parcel: Parcel, context: Context) -> NamedMatrix | None:
     start = first_bytes(parcel.file)
     if start.startswith(hdf5.MAGIC):
         return hdf5.read_hdf5(parcel.file, context)

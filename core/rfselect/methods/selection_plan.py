@@ -50,7 +50,7 @@ class Selection(Plan, Generic[Options, Summary]):
         self.estimate = Estimate(
             seconds=self.seconds() + _SECONDS_PER_CELL * cells,
             memory_bytes=_PROCESS_BYTES
-            + problem.dataset.values.nbytes
+            + problem.dataset.matrix.nbytes
             + (18 if self._predicts or spec.forest.kind == "cforest" else 10) * cells
             + 600 * problem.p
             + 1000 * problem.n

@@ -9,6 +9,7 @@ import numpy as np
 from rfselect.arrays import Flags, Floats, Ints
 from rfselect.data.dataset import Column, Dataset
 from rfselect.data.labels import differs_like_ids
+from rfselect.data.matrices.base import ranges_of
 from rfselect.errors import InputError, Notice, listing
 from rfselect.problem.outcome import Outcome, outcome_columns, recoded
 from rfselect.problem.recodings import recodings
@@ -32,21 +33,16 @@ class Candidates:
 
     def read(self, columns: Ints, rows: Ints) -> Floats:
         """A fresh array with a row per column."""
-        matrix, own = self.dataset.values, self._is_replaced[columns]
-        if own.all():
-            values = np.empty((len(columns), len(rows)))
-        elif not own.any() and (np.diff(columns) == 1).all():
-            values = np.ascontiguousarray(matrix[rows, columns[0] : columns[-1] + 1].T)
-        else:
-            values = np.ascontiguousarray(matrix[:, np.where(own, 0, columns)].T[:, rows])
+        matrix, own = self.dataset.matrix, self._is_replaced[columns]
+        values = np.empty((len(own), len(rows))) if own.all() else matrix.read(columns * ~own, rows)
         for index in np.flatnonzero(own):
             values[index] = self.replaced[int(columns[index])][rows]
         return values
 
     def cells(self, columns: Ints, rows: Ints) -> Floats:
         """Each column's values in its own rows. `rows` has three dimensions, the first being the columns."""
-        matrix, own = self.dataset.values, self._is_replaced[columns]
-        values = np.empty(rows.shape) if own.all() else matrix[rows, np.where(own, 0, columns)[:, None, None]]
+        matrix, own = self.dataset.matrix, self._is_replaced[columns]
+        values = np.empty(rows.shape) if own.all() else matrix.cells(columns * ~own, rows)
         for index in np.flatnonzero(own):
             values[index] = self.replaced[int(columns[index])][rows[index]]
         return values
@@ -184,19 +180,10 @@ def _in_level_order(column: Column, name: str, levels: list[str], rows: Ints) ->
 
 def _ranges(candidates: Candidates, rows: Ints) -> tuple[Floats, Floats, Flags]:
     """Each candidate's least and greatest known value, and whether it has a missing one."""
-    matrix = candidates.dataset.values
-    used: Flags | bool = len(rows) == len(matrix) or np.isin(np.arange(len(matrix)), rows)[:, None]
-
-    def ranges(values: Floats) -> Floats:
-        least = values.min(axis=0, where=used, initial=np.inf)
-        if (incomplete := np.isnan(least)).any():
-            least = np.fmin.reduce(values, axis=0, where=used, initial=np.nan)
-        return np.array([least, np.fmax.reduce(values, axis=0, where=used, initial=np.nan), incomplete])
-
     found = np.empty((3, len(candidates.names)))
-    found[:, : matrix.shape[1]] = ranges(matrix)
+    found[:, : candidates.dataset.n_variables] = candidates.dataset.matrix.ranges(rows)
     for column, values in candidates.replaced.items():
-        found[:, [column]] = ranges(values[:, None])
+        found[:, [column]] = ranges_of(values[rows, None])
     return found[0], found[1], found[2] > 0
 
 

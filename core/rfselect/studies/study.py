@@ -60,7 +60,7 @@ class StudyPlan(Trials[Simulation]):
         )
         self.estimate = Estimate(
             seconds=self.arm_seconds.sum() * spec.replicates,
-            memory_bytes=max(arm.memory_bytes for arm in self.arms) + 5 * example.dataset.values.nbytes,
+            memory_bytes=max(arm.memory_bytes for arm in self.arms) + 5 * example.dataset.matrix.nbytes,
         )
 
     def _arms(self, methods: list[MethodOptions], importances: list[Importance]) -> list[Arm]:

@@ -71,13 +71,13 @@ class Lexicon(dict[str, float]):
         self._missing = MISSING | more
         self._words = self._missing | {"inf", "infinity"}
         self._missing_starts = tuple(text[:-1] for text in more if len(text) > 1 and text.endswith("*"))
-        self._missing_numbers = {number for text in more if (number := self._number(text)) is not None}
+        self.missing_numbers = {number for text in more if (number := self._number(text)) is not None}
 
     def __missing__(self, cell: str) -> float:
         text = cell.strip()
         number = self._number(text)
         if number is not None:
-            value = math.nan if number in self._missing_numbers else number
+            value = math.nan if number in self.missing_numbers else number
             if len(self) > _NUMBERS_REMEMBERED:
                 return value
         elif text != cell:
@@ -141,6 +141,6 @@ class Lexicon(dict[str, float]):
 
     def mark_missing(self, numbers: Floats) -> Floats:
         """Apply the `missing` option, in place, to numbers that were parsed elsewhere."""
-        for number in self._missing_numbers:
+        for number in self.missing_numbers:
             numbers[numbers == number] = np.nan
         return numbers

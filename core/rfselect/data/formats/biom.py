@@ -9,8 +9,10 @@ from pydantic import BaseModel, Field, JsonValue, ValidationError
 from rfselect.data.cells.categories import metadata_column
 from rfselect.data.context import Context, library_failures
 from rfselect.data.labels import as_cell
+from rfselect.data.matrices.dense import Dense
+from rfselect.data.matrices.sparse import Sparse
 from rfselect.data.table.grid import check_size
-from rfselect.data.table.matrix import Matrix
+from rfselect.data.table.matrix import NamedMatrix
 from rfselect.errors import InputError
 
 
@@ -30,7 +32,7 @@ def is_biom(content: bytes) -> bool:
     return bool(re.search(rb'"matrix_type"\s*:\s*"(sparse|dense)"', content))
 
 
-def read_biom(content: bytes, context: Context) -> Matrix:
+def read_biom(content: bytes, context: Context) -> NamedMatrix:
     from scipy import sparse
 
     context.notes.format, context.notes.orientation = "biom", "samples_in_columns"
@@ -43,17 +45,20 @@ def read_biom(content: bytes, context: Context) -> Matrix:
             f"{path or 'BIOM'}: {first['msg']}. Write the BIOM file again.", "damaged_file"
         ) from None
     shape = len(biom.columns), len(biom.rows)
-    check_size(*shape, context)
+    check_size(*shape, context, 0)  # The limit on JSON bounds its bytes.
     with library_failures("BIOM"):
         data = np.array(biom.data).reshape(len(biom.data), shape[0] if biom.matrix_type == "dense" else 3)
         if biom.matrix_type == "sparse":
-            values = sparse.csr_array((data[:, 2], (data[:, 1].astype(int), data[:, 0].astype(int))), shape)
+            places = data[:, 1].astype(int), data[:, 0].astype(int)
+            values: Sparse | Dense = Sparse.of(sparse.csc_array((data[:, 2], places), shape))
         else:
-            values = data.reshape(shape[::-1]).T
+            values = Dense(data.reshape(shape[::-1]).T)
     fields = [sample.metadata or {} for sample in biom.columns]
     names = dict.fromkeys(name for own in fields for name in own)
     context.limits.check("max_annotations", len(names), "annotations")
     metadata = {
         name: metadata_column(name, [as_cell(own.get(name)) for own in fields], context) for name in names
     }
-    return Matrix(values, [row.id for row in biom.rows], [sample.id for sample in biom.columns], metadata)
+    return NamedMatrix(
+        values, [row.id for row in biom.rows], [sample.id for sample in biom.columns], metadata
+    )

@@ -6,12 +6,14 @@ from rfselect.data.cells.categories import metadata_column
 from rfselect.data.context import Context, require_extra
 from rfselect.data.formats.hdf5_loader import load_hdf5
 from rfselect.data.isolation import load_isolated
-from rfselect.data.table.matrix import Matrix
+from rfselect.data.matrices.dense import Dense
+from rfselect.data.matrices.sparse import Sparse
+from rfselect.data.table.matrix import NamedMatrix
 
 MAGIC = b"\x89HDF\r\n\x1a\n"
 
 
-def read_hdf5(file: IO[bytes], context: Context) -> Matrix:
+def read_hdf5(file: IO[bytes], context: Context) -> NamedMatrix:
     require_extra("h5ad", "h5py")
     about, arrays = load_isolated(load_hdf5, file, "HDF5", context)
     notes, ids, names = context.notes, about["ids"], about["names"]
@@ -24,12 +26,12 @@ def read_hdf5(file: IO[bytes], context: Context) -> Matrix:
             "matrices", [name for name in about["layers"] if name != layer], "not the layer that is read"
         )
     if len(arrays) == 1:
-        values = arrays[0]
+        values: Dense | Sparse = Dense(arrays[0])
     else:
         from scipy import sparse
 
-        values = sparse.csr_array(tuple(arrays), shape=(len(ids), len(names)))
+        values = Sparse.of(sparse.csc_array(tuple(arrays), shape=(len(ids), len(names))))
     metadata = {
         name: metadata_column(name, cells, context, order) for name, cells, order in about["annotations"]
     }
-    return Matrix(values, names, ids, metadata)
+    return NamedMatrix(values, names, ids, metadata)

@@ -46,10 +46,20 @@ def load_hdf5(file: IO[bytes], context: Context) -> Loaded:
     if matrix.shape != (len(content.ids), len(content.names)) or matrix.dtype.kind not in "biuf":
         raise InputError("The matrix is not numbers in the size of its ids and names.", "size_mismatch")
     if not sparse.issparse(matrix):
-        return content._asdict(), [matrix]
+        return content._asdict(), [matrix.astype(_usual_type(matrix.dtype), copy=False)]
     matrix.check_format(full_check=True)
-    matrix = matrix.tocsr()
+    matrix = matrix.tocsc()
     return content._asdict(), [matrix.data, matrix.indices, matrix.indptr]
+
+
+def _usual_type(dtype: Any) -> Any:
+    """In this machine's byte order, and a float of 4 or 8 bytes."""
+    return f"f{min(8, max(4, dtype.itemsize))}" if dtype.kind == "f" else dtype.newbyteorder("=")
+
+
+def _bytes_of(stored: Any) -> int:
+    """Of a dense matrix, or of the group of arrays that a sparse one is."""
+    return sum(array.nbytes for array in (stored.values() if hasattr(stored, "values") else [stored]))
 
 
 def _checked_bytes(store: Any, context: Context) -> int:
@@ -81,7 +91,7 @@ def _anndata(store: Any, file: IO[bytes], context: Context) -> tuple[_Content, A
     samples, variables = getattr(stored, "shape", None) or stored.attrs.get(
         "shape", stored.attrs.get("h5sparse_shape")
     )
-    check_size(int(samples), int(variables), context)
+    check_size(int(samples), int(variables), context, _bytes_of(stored))
     content = anndata.read_h5ad(file)
     holder = content.raw if layer == "raw" else content
     annotations = [(str(name), *_cells_and_levels(column)) for name, column in content.obs.items()]
@@ -121,7 +131,7 @@ def _tenx(store: Any, genomes: list[str], context: Context) -> tuple[_Content, A
 def _by_sample(group: Any, ids: list[str], names: list[str], context: Context) -> Any:
     from scipy import sparse
 
-    check_size(len(ids), len(names), context)
+    check_size(len(ids), len(names), context, group["data"].nbytes + group["indices"].nbytes)
     parts = tuple(group[part][:] for part in ("data", "indices", "indptr"))
     return sparse.csr_array(parts, shape=(len(ids), len(names)))
 

@@ -7,25 +7,23 @@ import numpy as np
 from rfselect.data.cells.names import told_apart
 from rfselect.data.context import Context
 from rfselect.data.formats.plink_raw import PEDIGREE, read_pedigree
+from rfselect.data.matrices.calls import Calls
 from rfselect.data.rows.lines import TextFile
 from rfselect.data.rows.source import ListSource
 from rfselect.data.table.assembly import assemble
 from rfselect.data.table.grid import check_size, read_grid
 from rfselect.data.table.header import Header
-from rfselect.data.table.matrix import NO_CALL, Matrix
+from rfselect.data.table.matrix import NamedMatrix
 from rfselect.data.unpacking import Parcel
 from rfselect.errors import InputError
 
 MAGIC = b"\x6c\x1b\x01"
-# A byte holds four calls, the first in its lowest bits: 00 is two copies of the first allele, 01 no call,
-# 10 one copy and 11 none.
-_CALLS_OF_BYTE = np.array([2, NO_CALL, 1, 0], np.int8)[(np.arange(256)[:, None] >> np.arange(0, 8, 2)) & 3]
 
 
-def read_bed(parcel: Parcel, context: Context) -> Matrix:
+def read_bed(parcel: Parcel, context: Context) -> NamedMatrix:
     """Counts of the first allele in .bim, as `plink --recode A` gives them."""
     variants, people = _companion(parcel, ".bim", context), _companion(parcel, ".fam", context)
-    check_size(len(people), len(variants), context)
+    check_size(len(people), len(variants), context, len(people) * len(variants) // 4)
     bytes_per_variant = (len(people) + 3) // 4
     if parcel.file.seek(0, 2) != len(MAGIC) + len(variants) * bytes_per_variant:
         raise InputError(
@@ -35,13 +33,13 @@ def read_bed(parcel: Parcel, context: Context) -> Matrix:
         )
     parcel.file.seek(len(MAGIC))
     packed = np.frombuffer(parcel.file.read(), np.uint8).reshape(len(variants), bytes_per_variant)
-    calls = _CALLS_OF_BYTE[packed].reshape(len(variants), -1)[:, : len(people)]
     grid = read_grid(ListSource(people, context), Header(0, PEDIGREE, len(PEDIGREE)))
     pedigree = assemble(read_pedigree(grid, context), context)
     context.notes.format = "plink_bed"
     places = [f"{chromosome}:{base}:{second}:{first}" for chromosome, _, _, base, first, second in variants]
     names = told_apart([variant[1].strip(".") for variant in variants], places)
-    return Matrix(calls.T, names, list(pedigree.sample_labels), dict(pedigree.annotations), has_calls=True)
+    calls = Calls(packed, len(people))
+    return NamedMatrix(calls, names, list(pedigree.sample_labels), dict(pedigree.annotations))
 
 
 def _companion(parcel: Parcel, ending: str, context: Context) -> list[list[str]]:

@@ -6,16 +6,18 @@ from typing import IO
 from rfselect.data.cells.names import told_apart
 from rfselect.data.context import Context, library_failures
 from rfselect.data.isolation import Loaded, allow_time, load_isolated
+from rfselect.data.matrices.sparse import Sparse
 from rfselect.data.rows.lines import TextFile
 from rfselect.data.table.grid import check_size
-from rfselect.data.table.matrix import Matrix
+from rfselect.data.table.matrix import NamedMatrix
 from rfselect.data.unpacking import Parcel
 from rfselect.errors import InputError
 
 MAGIC = b"%%MatrixMarket"
+_BYTES_PER_ENTRY = 12
 
 
-def read_matrix_market(parcel: Parcel, context: Context) -> Matrix:
+def read_matrix_market(parcel: Parcel, context: Context) -> NamedMatrix:
     from scipy import sparse
 
     about, arrays = load_isolated(load_matrix_market, parcel.file, "Matrix Market", context)
@@ -47,7 +49,7 @@ def read_matrix_market(parcel: Parcel, context: Context) -> Matrix:
         names = [f"feature {number + 1}" for number in range(values.shape[1])]
     else:
         names = told_apart([row[:2][-1] for row in features], [row[0] for row in features])
-    return Matrix(values, names, None if barcodes is None else [row[0] for row in barcodes])
+    return NamedMatrix(Sparse.of(values), names, None if barcodes is None else [row[0] for row in barcodes])
 
 
 def load_matrix_market(file: IO[bytes], context: Context) -> Loaded:
@@ -56,12 +58,12 @@ def load_matrix_market(file: IO[bytes], context: Context) -> Loaded:
 
     lines = (line for line in file if line.strip() and not line.startswith(b"%"))
     rows, columns, *entries = map(int, next(lines).split())
-    check_size(rows, columns, context)
     size = file.seek(0, 2)
     if (entries or [rows * columns // 2])[0] > size:
         raise InputError(
             "The matrix is cut short: it promises more entries than it has bytes.", "damaged_file"
         )
+    check_size(rows, columns, context, _BYTES_PER_ENTRY * (entries or [rows * columns])[0])
     allow_time(size, context)
     file.seek(0)
     matrix = sparse.csc_array(io.mmread(file))

@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 from rfselect.data.cells.names import told_apart
 from rfselect.data.context import Context
+from rfselect.data.matrices.calls import NO_CALL
+from rfselect.data.matrices.dense import Dense
 from rfselect.data.rows.lines import TextFile
 from rfselect.data.table.grid import check_size
-from rfselect.data.table.matrix import NO_CALL, Matrix
+from rfselect.data.table.matrix import NamedMatrix
 from rfselect.errors import InputError, cited
 
 MAGIC = re.compile(rb"(\xef\xbb\xbf)?##fileformat=VCF")
@@ -20,7 +22,7 @@ _LATER_FIELDS = re.compile(r":[^\t]*")
 _DIPLOID_CALLS = re.compile(r"(?:[01.][/|][01.]\t)*+[01.][/|][01.]")
 
 
-def read_vcf(text: TextFile, context: Context) -> Matrix:
+def read_vcf(text: TextFile, context: Context) -> NamedMatrix:
     notes = context.notes
     notes.format, notes.orientation = "vcf", "samples_in_columns"
     lines = ((number, line.rstrip()) for number, line in text.lines() if line.strip() and line[:2] != "##")
@@ -30,7 +32,7 @@ def read_vcf(text: TextFile, context: Context) -> Matrix:
         raise InputError(
             "The VCF file has no #CHROM line that names samples, with tabs between them.", "no_table"
         )
-    check_size(text.n_lines - first - 1, len(ids), context)
+    check_size(text.n_lines - first - 1, len(ids), context, 0)
     names: list[str] = []
     places: list[str] = []
     rows: list[NDArray[Any]] = []
@@ -55,7 +57,8 @@ def read_vcf(text: TextFile, context: Context) -> Matrix:
             left_out[reason].append(name or f"{chromosome}:{base}")
             continue
         context.limits.check("max_variables", len(rows) + len(alleles), "variables")
-        context.limits.check("max_cells", (len(rows) + len(alleles)) * len(ids), "cells")
+        cells_so_far = (len(rows) + len(alleles)) * len(ids)
+        context.limits.check("max_cells", cells_so_far // (8 if quantity == "GT" else 1), "cells of 8 bytes")
         try:
             rows += (_allele_counts if quantity == "GT" else _dosages)(
                 _field(cells, fields, quantity), len(alleles)
@@ -71,7 +74,8 @@ def read_vcf(text: TextFile, context: Context) -> Matrix:
     notes.dialect["quantity"] = quantity
     for reason, variants in left_out.items():
         notes.drop("variables", variants, reason)
-    return Matrix(np.array(rows).T, told_apart(names, places), ids, has_calls=quantity == "GT")
+    values = Dense(np.array(rows).T, NO_CALL if quantity == "GT" else None)
+    return NamedMatrix(values, told_apart(names, places), ids)
 
 
 def _field(cells: str, fields: list[str], wanted: str) -> str:
@@ -84,13 +88,13 @@ def _field(cells: str, fields: list[str], wanted: str) -> str:
 
 def _allele_counts(calls: str, n_alternates: int) -> list[NDArray[Any]]:
     if n_alternates == 1 and _DIPLOID_CALLS.fullmatch(calls):
-        codes = np.frombuffer(calls.encode(), np.int8)
+        codes = np.frombuffer(calls.encode(), np.uint8)
         first, second = codes[0::4] - ord("0"), codes[2::4] - ord("0")
-        return [np.where((first < 0) | (second < 0), np.int8(NO_CALL), first + second)]
+        return [np.where((first > 1) | (second > 1), np.uint8(NO_CALL), first + second)]
     split = calls.split("\t")
     distinct = set(split)
     copies = ({call: _copies(call, at + 1, n_alternates) for call in distinct} for at in range(n_alternates))
-    return [np.fromiter(map(own.__getitem__, split), np.int8, len(split)) for own in copies]
+    return [np.fromiter(map(own.__getitem__, split), np.uint8, len(split)) for own in copies]
 
 
 def _copies(call: str, allele: int, n_alternates: int) -> int:

@@ -73,10 +73,17 @@ class Grid:
         self.__dict__.pop("has_number", None)
 
 
-def check_size(rows: int, columns: int, context: Context) -> None:
-    """Refuse a table that is too large whichever way round it is."""
-    limits = context.limits
-    limits.check("max_cells", rows * columns, f"cells ({rows:,} rows by {columns:,} columns)")
+def check_size(rows: int, columns: int, context: Context, n_bytes: int | None = None) -> None:
+    """Refuse a table that is too large whichever way round it is. `n_bytes` are a compact matrix's."""
+    limits, shape = context.limits, f"{rows:,} rows by {columns:,} columns"
+    if n_bytes is None:
+        limits.check("max_cells", rows * columns, f"cells ({shape})")
+    else:
+        # However little memory a cell takes, it takes time.
+        counted = -(-max(n_bytes, rows * columns) // 8)
+        limits.check("max_cells", counted, f"cells ({shape}, of which each 8 bytes count as one cell)")
+        if rows > limits.max_samples:
+            limits.check("max_variables", rows - limits.max_annotations, "variables or samples")
     if columns > limits.max_samples + limits.max_annotations:
         limits.check("max_variables", columns - limits.max_annotations, "variables")
 

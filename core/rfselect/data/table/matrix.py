@@ -1,44 +1,61 @@
-"""What the readers of genotypes and of sparse or binary matrices yield: numbers in the form of their file."""
+"""What the readers of genotypes and of sparse or binary matrices yield, and its way to a dataset."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from rfselect.data.cells.lexicon import Lexicon
 from rfselect.data.context import Context
-from rfselect.data.dataset import Column
+from rfselect.data.dataset import Column, Dataset
 from rfselect.data.labels import as_label
+from rfselect.data.matrices.dense import Dense
+from rfselect.data.matrices.form import Form
+from rfselect.data.matrices.sparse import Sparse
+from rfselect.data.table.assembly import assemble, canonical, check_counts, named_columns, set_aside
+from rfselect.data.table.grid import check_size
 from rfselect.data.table.oriented import Table
-
-NO_CALL = -1
 
 
 @dataclass(eq=False)
-class Matrix:
-    values: Any
-    """Samples in rows: an array of any numeric type and memory order, or a SciPy CSR or CSC array."""
+class NamedMatrix:
+    values: Form
     names: list[str]
     ids: list[str] | None
     metadata: dict[str, Column] = field(default_factory=dict)
-    has_calls: bool = False
-    """The values are int8 counts of an allele, with `NO_CALL` for missing."""
 
 
-def as_table(matrix: Matrix, context: Context) -> Table:
-    """The one step in which a matrix becomes dense float64."""
-    values, lexicon = matrix.values, Lexicon(context)
-    cells = lexicon.numbers(values if isinstance(values, np.ndarray) else values.astype(np.float64).toarray())
-    if matrix.has_calls:
-        cells[values == NO_CALL] = np.nan
+def assemble_matrix(named: NamedMatrix, context: Context) -> Dataset:
+    """What `assemble` would make of the same numbers, without widening them unless an option changes them."""
+    matrix, options = named.values, context.options
+    changes_numbers = options.normalize == "cpm" or Lexicon(context).missing_numbers
+    if changes_numbers or not set(options.text_columns).isdisjoint(named.names):
+        check_size(*matrix.shape, context)
+        return assemble(_as_table(named, context), context)
+    check_counts(matrix.shape[0], named.ids, lambda sample: f"Sample {sample + 1}", context)
+    names, declared, id_names = named_columns(named.names, set(), context)
+    if isinstance(matrix, Dense | Sparse):
+        canonical(matrix.values if isinstance(matrix, Dense) else matrix.by_column.data)
+
+    def column(position: int) -> Column:
+        return Column(matrix.read(np.array([position]))[0])
+
+    ids = [name for name in names if name in id_names] if id_names else []
+    variables, is_aside, annotations = set_aside(names, declared, ids, column, named.metadata, context)
+    kept = matrix.keep(np.flatnonzero(~is_aside)) if is_aside.any() else matrix
+    return Dataset(variables, kept, {}, annotations, named.ids)
+
+
+def _as_table(named: NamedMatrix, context: Context) -> Table:
+    lexicon = Lexicon(context)
+    cells = lexicon.numbers(named.values.as_floats())
     return Table(
         cells,
         lexicon,
         np.arange(cells.shape[0]),
         np.arange(cells.shape[1]),
-        matrix.names,
-        matrix.ids,
+        named.names,
+        named.ids,
         spell=lambda columns: [list(map(as_label, cells[:, column])) for column in columns],
         place=lambda row, _: f"Sample {row + 1}",
-        metadata=matrix.metadata,
+        metadata=named.metadata,
     )
