@@ -26,7 +26,7 @@ def recodings(dataset: Dataset, spec: Analysis, rows: Ints, outcome: Outcome, us
     columns = np.flatnonzero(usable)
     suspects = np.unique(np.concatenate([_functions_of(*part, dataset, rows, columns) for part in parts]))
     others = np.setdiff1d(columns, suspects) if len(suspects) else suspects
-    peers = dataset.values[np.ix_(rows, others[spaced(len(others), _PEERS_SEEN)])] if len(suspects) else None
+    peers = dataset.matrix.read(others[spaced(len(others), _PEERS_SEEN)], rows).T if len(suspects) else None
     has_peers = peers is not None and _few_valued(peers).sum() >= max(1, min(_FEWEST_PEERS, len(others) / 2))
     own = [name.lower() for name in outcome_columns(spec) if len(name) > 2]
 
@@ -34,7 +34,7 @@ def recodings(dataset: Dataset, spec: Analysis, rows: Ints, outcome: Outcome, us
         name = dataset.names[column]
         if names.OUTCOME_WORD.search(name) or any(each in name.lower() for each in own):
             return True
-        few = bool(_few_valued(dataset.values[rows, column, None])[0])
+        few = bool(_few_valued(dataset.column(name).values[rows, None])[0])
         by_chance = has_peers if few else len(rows) < _FEWEST_IN_ORDER
         return not (by_chance or names.VARIANT.fullmatch(name))
 
@@ -51,14 +51,15 @@ def _functions_of(y: Floats, in_order: bool, dataset: Dataset, rows: Ints, colum
     for samples in (order[spaced(len(order), _SAMPLES_FIRST_SEEN)], order):
         tied, fits = np.diff(y[samples])[:, None] == 0, np.empty(len(columns), bool)
         for chunk in column_chunks(len(columns), len(samples)):
-            values = dataset.values[np.ix_(rows[samples], columns[chunk])]
+            values = dataset.matrix.read(columns[chunk], rows[samples]).T
             steps = np.diff(values, axis=0)
             rises, falls = steps > 0, steps < 0
             fits[chunk] = ~((rises | falls) & tied).any(axis=0) & (np.isnan(values).mean(axis=0) <= 0.25)
             if in_order:
                 fits[chunk] &= ~(rises.any(axis=0) & falls.any(axis=0))
         columns = columns[fits]
-    return np.array([at for at in columns.tolist() if _varies(dataset.values[rows, at])], np.int64)
+    found = [at for at in columns.tolist() if _varies(dataset.matrix.read(np.array([at]), rows))]
+    return np.array(found, np.int64)
 
 
 def _varies(values: Floats) -> bool:

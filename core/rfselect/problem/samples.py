@@ -66,7 +66,7 @@ def _without_values(dataset: Dataset, spec: Analysis) -> Flags:
     if len(columns) < _FEWEST_MEASURED:
         return np.zeros(dataset.n_samples, bool)
     for chunk in column_chunks(len(columns), dataset.n_samples):
-        empty = empty[np.isnan(dataset.values[np.ix_(empty, columns[chunk])]).all(axis=1)]
+        empty = empty[np.isnan(dataset.matrix.read(columns[chunk], empty)).all(axis=0)]
         if len(empty) == 0:
             break
     return np.isin(np.arange(dataset.n_samples), empty) & (len(empty) < dataset.n_samples)
