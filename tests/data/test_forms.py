@@ -68,7 +68,7 @@ SAME_DATASET = {
     "total and note": lambda: delimited([*TABLE, ["Total", None, *[1.5] * 255], ["By AB", *BLANKS]]),
     **{
         f"missing as {text}": lambda text=text: delimited(TABLE, missing=text)
-        for text in ["NA", "n/a", "NaN", "NULL", "#N/A"]
+        for text in ["NA", "n/a", "NaN", "NULL", "#N/A", "[Not Available]"]
     },
     "write.table": lambda: delimited([TABLE[0][1:], *TABLE[1:]], " ", missing="NA", quote_all=True),
     "write.csv": lambda: delimited([["", *TABLE[0][1:]], *TABLE[1:]], missing="NA"),

@@ -94,6 +94,11 @@ def test_one_of_several_families_of_columns_is_read(read, refusal):
     assert cells(read(genes, quantity="count"), "y") == [30, 40]
 
 
+def test_columns_before_the_only_family_are_no_samples(read):
+    content = "row ID,network number,partners,a Peak area,b Peak area,c Peak area\n1,7,,1,2,3\n2,8,,4,5,6\n"
+    assert dropped(read(content)) == ["network number", "partners"]
+
+
 def test_tissues_are_not_families(read):
     assert read("gene,P1_tumor,P1_normal,P2_tumor,P2_normal\nx,1,2,3,4\ny,5,6,7,8\n").dataset.n_samples == 4
 
@@ -114,6 +119,11 @@ def test_a_table_that_only_has_the_shape_of_a_long_one_needs_an_answer(read, ref
     content = long_table("patient_id,what,reading,class")
     assert "set long to 'patient_id,what,reading'" in refusal("ambiguous_layout", content)
     assert read(content, orientation="samples_in_rows").dataset.n_samples == 48
+
+
+def test_a_long_table_may_lack_most_pairs(read):
+    rows = [[f"p{n // 2}", f"t{(n + 1) // 2}", n + 1] for n in range(40)]
+    assert read(delimited([["patient", "taxon", "count"], *rows])).dataset.values.shape == (20, 21)
 
 
 def test_visits_are_not_variables(read):

@@ -116,6 +116,10 @@ def test_olink(read, content, plate):
     assert (cells(reading, plate), warnings(reading)) == (["p1", "p2"], ["flagged_samples"])
 
 
+def test_a_labs_own_control_group_is_not_olinks(read):
+    assert read(examples.OLINK_LONG.replace("b;SAMPLE", "b;Control")).dataset.sample_ids == ["a", "b"]
+
+
 def test_a_sample_on_two_of_olinks_plates_needs_a_rule(read, refusal):
     content = examples.OLINK_LONG + "a;SAMPLE;OID1;IL6;assay;Heart;p2;Pass;0.5;2.5\n"
     refusal("repeated_pair", content)

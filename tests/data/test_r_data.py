@@ -20,6 +20,7 @@ saveRDS(frame, "frame.rds")
 counts <- matrix(1:6, 2, dimnames = list(c("ENSG00000000001", "ENSG00000000002"), c("007", "b", "c")))
 fit <- list(1)
 save(counts, frame, fit, file = "both.RData", compress = "xz")
+saveRDS(data.frame(x = c(0.5, 1.5), y = 1:2, row.names = c(31L, 12L)), "numbered.rds")
 saveRDS(fit, "list.rds")
 saveRDS(structure(list(x = 1:2e9), class = "data.frame", row.names = c(NA, -2000000000L)), "vast.rds")
 """
@@ -44,6 +45,10 @@ def test_a_data_frame_keeps_its_types(read, saved):
         ["high", "30", 3, 3, None, "FALSE", "Köln", "2024-02-01"],
     ]
     assert (reading.dataset.levels["stage"], reading.description.ordered) == (["low", "high"], ["stage"])
+
+
+def test_whole_numbers_can_be_row_names(read, saved):
+    assert read(saved("numbered.rds")).dataset.sample_ids == ["31", "12"]
 
 
 def test_a_workspace_with_several_tables_needs_a_choice(read, refusal, saved):

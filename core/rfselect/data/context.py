@@ -39,6 +39,11 @@ def choose_layer(layers: Sequence[str], context: Context, usual: str | None = No
     )
 
 
+def note_layer(layer: str, layers: Sequence[str], context: Context) -> None:
+    context.notes.dialect["layer"] = layer
+    context.notes.drop("matrices", [name for name in layers if name != layer], "not the layer that is read")
+
+
 def require_extra(extra: str, library: str) -> None:
     if not find_spec(library):
         raise InputError(f"This format needs {library}: pip install 'rfselect[{extra}]'", "missing_extra")

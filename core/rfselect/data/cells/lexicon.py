@@ -17,7 +17,7 @@ from rfselect.data.context import Context
 
 Decimal = Literal["point", "comma"]
 
-MISSING = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "<na>"})
+MISSING = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "<na>", "[not available]", "[not applicable]"})
 _NAN_BITS = 0x7FF8 << 48
 _NUMBERS_REMEMBERED = 10_000
 

@@ -3,7 +3,7 @@
 from typing import IO
 
 from rfselect.data.cells.categories import metadata_column
-from rfselect.data.context import Context, require_extra
+from rfselect.data.context import Context, note_layer, require_extra
 from rfselect.data.formats.hdf5_loader import load_hdf5
 from rfselect.data.isolation import load_isolated
 from rfselect.data.matrices.dense import Dense
@@ -20,11 +20,8 @@ def read_hdf5(file: IO[bytes], context: Context) -> NamedMatrix:
     notes.format, notes.ordered = about["format"], about["ordered"]
     if notes.format != "h5ad":
         notes.orientation = "samples_in_columns"
-    if layer := about["layer"]:
-        notes.dialect["layer"] = layer
-        notes.drop(
-            "matrices", [name for name in about["layers"] if name != layer], "not the layer that is read"
-        )
+    if about["layer"]:
+        note_layer(about["layer"], about["layers"], context)
     if len(arrays) == 1:
         values: Dense | Sparse = Dense(arrays[0])
     else:

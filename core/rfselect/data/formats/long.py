@@ -15,7 +15,7 @@ from rfselect.data.table.oriented import Table
 from rfselect.errors import InputError, cited
 
 _FEWEST_UNNAMED_VARIABLES = 10
-_FEWEST_VARIABLES = 2
+_MOST_VALUE_COLUMNS = 3
 Roles = tuple[int, int, int]
 """The columns of the sample, the variable and the value."""
 
@@ -31,38 +31,18 @@ def find_roles(grid: Grid, rows: Ints, columns: Ints, context: Context) -> Roles
     names = {
         at: grid.header[at][:100] for at in columns.tolist() if grid.header[at] not in options.annotations
     }
-    samples = [at for at, name in names.items() if is_id_name(name) and not MEASURED_NAME.fullmatch(name)]
+    all_text = {at: bool(grid.has_text[rows, at].all()) for at in names}
+    measured = [at for at, name in names.items() if MEASURED_NAME.fullmatch(name)]
+    samples = [at for at, name in names.items() if is_id_name(name) and at not in measured]
     samples.sort(key=lambda at: not SAMPLE_ID.fullmatch(names[at]))
-    samples = samples or [
-        at
-        for at in list(names)[:2]
-        if grid.has_text[rows, at].all() and not MEASURED_NAME.fullmatch(names[at])
-    ]
-    for sample in samples:
+    for sample in samples or [at for at in list(names)[:2] if all_text[at] and at not in measured]:
         n_samples, sample_of = _coded(grid, rows, sample)
         if n_samples == len(rows):
             return None
-        variables = [
-            at
-            for at, name in names.items()
-            if at != sample and (MEASURED_NAME.fullmatch(name) or grid.has_text[rows, at].all())
-        ]
-        for variable in sorted(variables, key=lambda at: not MEASURED_NAME.fullmatch(names[at])):
-            n_variables, variable_of = _coded(grid, rows, variable)
-            n_pairs = len(np.unique(sample_of * n_variables + variable_of))
-            # Nearly every row is a pair of its own, and a good share of the possible pairs occur.
-            if (
-                min(n_samples, n_variables) >= _FEWEST_VARIABLES
-                and n_pairs >= max(0.8 * len(rows), 0.3 * n_samples * n_variables)
-                and n_pairs > max(n_samples, n_variables)
-            ):
-                values = [
-                    at
-                    for at in names
-                    if at not in (sample, variable) and _varies_freely(grid, rows, at, sample_of, variable_of)
-                ]
-                if roles := _settled(grid, sample, variable, values, n_variables):
-                    return roles
+        for variable in measured + [at for at in names if all_text[at] and at not in (sample, *measured)]:
+            others = [at for at in names if at not in (sample, variable)]
+            if (found := _value_column(grid, rows, others, sample, variable, sample_of)) is not None:
+                return sample, variable, found
     return None
 
 
@@ -78,17 +58,26 @@ def _varies_freely(grid: Grid, rows: Ints, column: int, sample_of: Ints, variabl
     )
 
 
-def _settled(grid: Grid, sample: int, variable: int, values: list[int], n_variables: int) -> Roles | None:
+def _value_column(
+    grid: Grid, rows: Ints, others: list[int], sample: int, variable: int, sample_of: Ints
+) -> int | None:
     """Visits of patients have the shape of a long table too, so the names have to bear it out."""
+    n_samples, (n_variables, variable_of) = sample_of.max() + 1, _coded(grid, rows, variable)
+    n_pairs = len(np.unique(sample_of * n_variables + variable_of))
+    if n_pairs <= max(n_samples, n_variables):
+        return None
+    values = [at for at in others if _varies_freely(grid, rows, at, sample_of, variable_of)]
     named = [at for at in values if VALUE_NAME.fullmatch(grid.header[at][:100])]
     is_measured = bool(MEASURED_NAME.fullmatch(grid.header[variable][:100]))
-    if is_measured and len(named) == 1 and len(values) <= 3:
-        return sample, variable, named[0]
-    is_likely = len(values) == 1 and (named or n_variables >= _FEWEST_UNNAMED_VARIABLES)
-    if is_likely or (is_measured and values and (named or len(values) <= 3)):
+    # Nearly every row is a pair of its own, and a good share of the possible pairs occur.
+    is_full = n_pairs >= max(0.8 * len(rows), 0.3 * n_samples * n_variables)
+    if is_measured and len(named) == 1 and len(values) <= (_MOST_VALUE_COLUMNS if is_full else 1):
+        return named[0]
+    is_alone = len(values) == 1 and (named or n_variables >= _FEWEST_UNNAMED_VARIABLES)
+    if is_full and (is_alone or (is_measured and (named or 0 < len(values) <= _MOST_VALUE_COLUMNS))):
         spelled = ",".join(grid.header[at] for at in (sample, variable, (named or values)[0]))
         raise InputError(
-            f"Each row looks like one measurement, and not like one sample. If so, set long to "
+            "Each row looks like one measurement, and not like one sample. If so, set long to "
             f"{cited(spelled, 200)}: the sample, the variable and the value. If not, set orientation to "
             "samples_in_rows.",
             "ambiguous_layout",

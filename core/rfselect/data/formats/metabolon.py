@@ -1,7 +1,6 @@
 """Metabolon's workbooks: the older, with samples in columns, and the newer, with a worksheet per part."""
 
 import re
-from itertools import islice
 
 import numpy as np
 
@@ -86,12 +85,8 @@ def read_parts(workbook: Workbook, source: Source, context: Context) -> Table:
     ids = grid.written(0, rows)
     table = samples_in_rows(grid, rows, columns[1:], ids)
     if {"CHEM_ID", "CHEMICAL_NAME"} <= set(chemicals.header):
-        name_of = dict(
-            zip(
-                *(chemicals.written(chemicals.header.index(key)) for key in ("CHEM_ID", "CHEMICAL_NAME")),
-                strict=True,
-            )
-        )
+        keys, names = (chemicals.written(chemicals.header.index(key)) for key in ("CHEM_ID", "CHEMICAL_NAME"))
+        name_of = dict(zip(keys, names, strict=True))
         table.names = told_apart([name_of.get(name, "") for name in table.names], table.names)
     key = position_of(grid.header[0], samples.header, _SAMPLES)
     row_of = {name: row for row, name in enumerate(samples.written(key))}
@@ -109,6 +104,7 @@ def read_parts(workbook: Workbook, source: Source, context: Context) -> Table:
 
 
 def _grid(source: Source) -> Grid:
-    for line, cells in islice(source.head, 1):
-        return read_grid(source, Header(line, cells, len(cells)))
-    raise InputError("A worksheet of Metabolon's workbook is empty.", "no_table")
+    if not source.head:
+        raise InputError("A worksheet of Metabolon's workbook is empty.", "no_table")
+    line, cells = source.head[0]
+    return read_grid(source, Header(line, cells, len(cells)))

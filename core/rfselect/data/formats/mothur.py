@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rfselect.data.context import Context, choose_layer
+from rfselect.data.context import Context, choose_layer, note_layer
 from rfselect.data.rows.source import Source
 from rfselect.data.table.grid import read_grid
 from rfselect.data.table.header import Header
@@ -21,8 +21,8 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def read_shared(source: Source, context: Context) -> Table:
+    # For each label: the line of its header, its first and last lines, and its count of OTUs.
     blocks: dict[str, list[int]] = {}
-    """For each label, the line of its header, its first and last lines, and its count of OTUs."""
     header_line = 0
     for line, written in source.records(cells_needed=_FIXED_COLUMNS):
         cells = [cell.strip() for cell in written[:_FIXED_COLUMNS]]
@@ -37,8 +37,7 @@ def read_shared(source: Source, context: Context) -> Table:
     header_line, first, last, count = blocks[label]
     names = [cell.strip() for cell in next(source.records(header_line)).cells][: _FIXED_COLUMNS + count]
     grid = read_grid(source, Header(first - 1, names, len(names)), last)
-    notes = context.notes
-    notes.format, notes.id_column, notes.dialect["layer"] = "mothur", "Group", label
-    notes.drop("matrices", [other for other in blocks if other != label], "not the layer that is read")
+    context.notes.format, context.notes.id_column = "mothur", "Group"
+    note_layer(label, list(blocks), context)
     rows = np.flatnonzero([own == label for own in grid.written(0)])
     return samples_in_rows(grid, rows, np.arange(_FIXED_COLUMNS, len(names)), grid.written(1, rows))

@@ -10,7 +10,6 @@ from rfselect.data.cells.categories import metadata_column
 from rfselect.data.cells.lexicon import is_filled
 from rfselect.data.cells.names import told_apart
 from rfselect.data.context import Context, position_of
-from rfselect.data.dataset import Column
 from rfselect.data.formats.long import pivot
 from rfselect.data.rows.source import Source
 from rfselect.data.table.grid import Grid, read_grid
@@ -19,7 +18,9 @@ from rfselect.data.table.margins import occupied
 from rfselect.data.table.oriented import Table, samples_in_rows
 from rfselect.errors import InputError, listing
 
-_CONTROL = re.compile(r"CONTROL_SAMPLE.*|IPC([ _-]?\d+)?|(?i:(neg(ative)?|plate|sample)[ _](ctrl|control).*)")
+_CONTROL = re.compile(r"CONTROL_SAMPLE.*|IPC([ _-]?\d+)?|(?i:(neg(ative)?|plate)[ _](ctrl|control).*)")
+# In Olink's capitals only: a lab's own "Control" is one of its groups.
+_CONTROL_TYPES = ("CONTROL", "SAMPLE_CONTROL", "PLATE_CONTROL", "NEGATIVE_CONTROL")
 _ABOUT_ASSAYS = re.compile(
     r"uniprot ?id|olink ?id|unit|(plate |max )?lod|[lu]loq|missing data.*|normali[sz]ation|assay warning"
     r"|lowest quantifiable level",
@@ -69,16 +70,8 @@ def read_wide(source: Source, context: Context) -> Table:
         for name, at in zip(table.names, columns, strict=True)
         if not olink_ids[at].upper().startswith("OID")
     }
-    flags = {
-        name: grid.written(at, rows)
-        for name, at in zip(table.names, columns.tolist(), strict=True)
-        if _QC.match(name)
-    }
-    _warn_of_flags(
-        table.ids or [],
-        {name: metadata_column(name, cells, context) for name, cells in flags.items()},
-        context,
-    )
+    flags = [(name, at) for name, at in zip(table.names, columns.tolist(), strict=True) if _QC.match(name)]
+    _warn_of_flags(table, {name: grid.written(at, rows) for name, at in flags}, context)
     return table
 
 
@@ -117,8 +110,10 @@ def read_long(grid: Grid, context: Context) -> Table:
         symbols = dict(zip(grid.written(assay, rows), grid.written(header.index("Assay"), rows), strict=True))
         table.names = told_apart([symbols[name] for name in table.names], table.names)
     for column in by_panel:
-        table.metadata |= _per_panel(grid, rows, column, table.ids or [], context)
-    _warn_of_flags(table.ids or [], table.metadata, context)
+        per_panel = _per_panel(grid, rows, column, table.ids or [], context)
+        table.metadata |= {name: metadata_column(name, cells, context) for name, cells in per_panel.items()}
+        if _QC.match(header[column]):
+            _warn_of_flags(table, per_panel, context)
     return table
 
 
@@ -127,7 +122,7 @@ def _without_controls(grid: Grid, rows: Ints, id_column: int, context: Context) 
     controls = dict.fromkeys(filter(_CONTROL.fullmatch, dict.fromkeys(ids)))
     for name in {"SampleType", "Sample_Type"}.intersection(grid.header):
         kinds = zip(ids, grid.written(grid.header.index(name), rows), strict=True)
-        controls |= {sample: None for sample, kind in kinds if kind.upper().endswith("CONTROL")}
+        controls |= {sample: None for sample, kind in kinds if kind in _CONTROL_TYPES}
     context.notes.drop("samples", list(controls), "one of Olink's controls")
     kept: Ints = rows[np.array([sample not in controls for sample in ids], np.bool_)]
     if not len(kept):
@@ -135,7 +130,7 @@ def _without_controls(grid: Grid, rows: Ints, id_column: int, context: Context) 
     return kept
 
 
-def _per_panel(grid: Grid, rows: Ints, column: int, ids: list[str], context: Context) -> dict[str, Column]:
+def _per_panel(grid: Grid, rows: Ints, column: int, ids: list[str], context: Context) -> dict[str, list[str]]:
     """A sample has a plate and a flag on each panel. Several within one panel are listed together."""
     rows = rows[is_filled(grid.cells[rows, column])]
     panels = grid.written(grid.header.index("Panel"), rows) if "Panel" in grid.header else [""] * len(rows)
@@ -146,20 +141,14 @@ def _per_panel(grid: Grid, rows: Ints, column: int, ids: list[str], context: Con
     context.limits.check("max_annotations", len(found), "panels")
     names = told_apart([grid.header[column]] * len(found), list(found))
     return {
-        name: metadata_column(name, [", ".join(cells.get(sample, [])) for sample in ids], context)
+        name: [", ".join(cells.get(sample, [])) for sample in ids]
         for name, cells in zip(names, found.values(), strict=True)
     }
 
 
-def _warn_of_flags(ids: list[str], annotations: Mapping[str, Column], context: Context) -> None:
-    is_flagged = np.zeros(len(ids), np.bool_)
-    for name, column in annotations.items():
-        if _QC.match(name):
-            bad = [
-                code for code, level in enumerate(column.levels or []) if re.search("(?i)warn|fail", level)
-            ]
-            is_flagged |= np.isin(column.values, bad)
-    if flagged := [ids[row] for row in np.flatnonzero(is_flagged).tolist()]:
+def _warn_of_flags(table: Table, flags: Mapping[str, list[str]], context: Context) -> None:
+    by_sample = zip(table.ids or [], *flags.values(), strict=True)
+    if flagged := [sample for sample, *own in by_sample if re.search("(?i)warn|fail", " ".join(own))]:
         detail = (
             f"Olink's quality control flags {listing(flagged)}. They are kept: name any in exclude_samples."
         )

@@ -6,7 +6,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from rfselect.data.context import Context, choose_layer, require_extra
+from rfselect.data.context import Context, choose_layer, note_layer, require_extra
 from rfselect.data.isolation import Loaded, allow_memory, allow_time, load_isolated
 from rfselect.data.labels import as_cell
 from rfselect.data.table.grid import Grid, check_size
@@ -24,11 +24,8 @@ def read_r_data(file: IO[bytes], context: Context) -> Grid:
     context.notes.format = "r_data"
     require_extra("r", "rdata")
     about, (numbers,) = load_isolated(load_r_data, file, "R data", context)
-    if layer := about["layer"]:
-        context.notes.dialect["layer"] = layer
-        context.notes.drop(
-            "matrices", [name for name in about["layers"] if name != layer], "not the layer that is read"
-        )
+    if about["layer"]:
+        note_layer(about["layer"], about["layers"], context)
     context.notes.drop("columns", about["nested"], "lists or matrices, not single values")
     numeric = iter(numbers)
     columns = [
@@ -104,8 +101,9 @@ def _columns(table: Any, context: Context) -> list[tuple[str, TypedColumn | None
         names, row_names = _texts(attributes["names"]), attributes["row.names"]
         check_size(len(table.value[0].value) if names else 0, len(names), context)
         columns = [(name, _column(name, own)) for name, own in zip(names, table.value, strict=True)]
-        # R numbers the rows of a frame that has no names for them.
-        rows = _texts(row_names) if row_names.info.type.name == "STR" else []
+        # For a frame without row names, R stores NA and the count of its rows.
+        rows = _texts(row_names)
+        rows = [] if row_names.info.type.name != "STR" and rows[:1] == [""] else rows
     else:
         height, width = map(int, attributes["dim"].value)
         check_size(height, width, context)

@@ -27,14 +27,25 @@ _UNMARKED = "unmarked"
 
 def find_families(names: Mapping[int, str]) -> dict[str, Family]:
     """The families among these columns, if two or more of them cover the same samples."""
-    families: dict[str, Family] = defaultdict(dict)
-    for column, name in names.items():
-        if found := _AFTER_SAMPLE.fullmatch(name[-300:]) or _BEFORE_SAMPLE.fullmatch(name[:300]):
-            families[found["family"]][column] = found["sample"]
+    families = _by_quantity(names)
     samples = set(max(families.values(), key=len, default={}).values())
     families[_UNMARKED] = {column: name for column, name in names.items() if name in samples}
     complete = {name: family for name, family in families.items() if set(family.values()) == samples}
     return complete if len(complete) > 1 and len(samples) > 1 else {}
+
+
+def before_sole_family(names: Mapping[int, str]) -> list[int]:
+    """Where the table ends in one family's columns, those before it: a tool's facts about the variables."""
+    family, columns = max(_by_quantity(names).values(), key=len, default={}), list(names)
+    return columns[: -len(family)] if len(family) > 2 and list(family) == columns[-len(family) :] else []
+
+
+def _by_quantity(names: Mapping[int, str]) -> dict[str, Family]:
+    families: dict[str, Family] = defaultdict(dict)
+    for column, name in names.items():
+        if found := _AFTER_SAMPLE.fullmatch(name[-300:]) or _BEFORE_SAMPLE.fullmatch(name[:300]):
+            families[found["family"]][column] = found["sample"]
+    return families
 
 
 def usual_families(families: Mapping[str, Family]) -> list[str]:

@@ -8,7 +8,13 @@ from rfselect.arrays import Flags, Ints
 from rfselect.data.cells.categories import STRAY
 from rfselect.data.cells.names import describes_variables
 from rfselect.data.context import Context
-from rfselect.data.table.families import Family, choose_family, find_families, usual_families
+from rfselect.data.table.families import (
+    Family,
+    before_sole_family,
+    choose_family,
+    find_families,
+    usual_families,
+)
 from rfselect.data.table.grid import Grid
 from rfselect.data.table.ids import ListedSamples, find_id_column, find_name_column
 from rfselect.data.table.margins import without_commented, without_footer, without_totals
@@ -52,10 +58,10 @@ def variables_in_rows(
         return family_in_columns(grid, rows, quantity, family, name_column, context)
     describes = _holds_texts(grid, rows, columns)
     describes[_peak_counts(grid, rows)] = True
+    leading = set(before_sole_family(names))
     for column, name in names.items():
-        describes[column] |= name in facts or (
-            describes_variables(name) and not (sheet and sheet.lists(name))
-        )
+        is_likely = column in leading or describes_variables(name)
+        describes[column] |= name in facts or (is_likely and not (sheet and sheet.lists(name)))
     dropped = [grid.header[column] for column in columns[describes[columns]]]
     context.notes.drop("columns", dropped, "about the variables, not a sample")
     rows, columns = without_totals(grid, rows, columns[~describes[columns]], name_column, context)
