@@ -95,7 +95,9 @@ def test_one_of_several_families_of_columns_is_read(read, refusal):
 
 
 def test_columns_before_the_only_family_are_no_samples(read):
-    content = "row ID,network number,partners,a Peak area,b Peak area,c Peak area\n1,7,,1,2,3\n2,8,,4,5,6\n"
+    content = (
+        "Feature ID,network number,partners,a Peak area,b Peak area,c Peak area\n1,7,,1,2,3\n2,8,,4,5,6\n"
+    )
     assert dropped(read(content)) == ["network number", "partners"]
 
 

@@ -5,7 +5,6 @@ import io
 from collections.abc import Iterator
 from typing import IO
 
-import chardet
 import numpy as np
 
 from rfselect.data.context import Context
@@ -24,6 +23,15 @@ def _line_ends(block: bytes) -> int:
     return int(np.count_nonzero(is_feed)) + block.endswith(b"\r")
 
 
+def _encoding_of(sample: bytes) -> str:
+    import chardet  # Slow to import, and most files are ASCII.
+
+    encoding = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=BLOCK_BYTES)["encoding"]
+    if encoding is None:
+        raise InputError(f"The file is neither text nor a known format. {_SAVE_AGAIN}", "not_text")
+    return codecs.lookup(encoding).name
+
+
 class TextFile:
     def __init__(self, file: IO[bytes], context: Context) -> None:
         self._file = file
@@ -36,10 +44,7 @@ class TextFile:
             # Any block of ASCII reads alike in every encoding, so the first other one is the evidence.
             sample = sample or (b"" if block.isascii() else block)
             self.n_lines += _line_ends(block)
-        encoding = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=BLOCK_BYTES)["encoding"]
-        if encoding is None:
-            raise InputError(f"The file is neither text nor a known format. {_SAVE_AGAIN}", "not_text")
-        self.encoding = codecs.lookup(encoding).name
+        self.encoding = _encoding_of(sample) if sample else "utf-8"
         context.notes.dialect["encoding"] = self.encoding.removesuffix("-sig")
 
     def lines(self) -> Iterator[tuple[int, str]]:
