@@ -14,7 +14,19 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from rfselect import __version__
-from rfselect_api import datasets, example, jobs, keys, openapi, operations, page, reports, results, uploads
+from rfselect_api import (
+    datasets,
+    example,
+    jobs,
+    keys,
+    openapi,
+    operations,
+    page,
+    panels,
+    reports,
+    results,
+    uploads,
+)
 from rfselect_api.context import Context
 from rfselect_api.gate import Gate
 from rfselect_api.helpers import in_helper
@@ -75,7 +87,7 @@ def create_app(settings: Settings) -> FastAPI:
     )
     app.state.context = Context(settings)
     app.add_middleware(Gate, context=app.state.context)
-    for module in (datasets, example, jobs, results, reports, keys, operations, page):
+    for module in (datasets, example, jobs, results, panels, reports, keys, operations, page):
         app.include_router(module.router)
     app.include_router(operations.open_router)
     return app

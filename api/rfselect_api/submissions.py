@@ -4,7 +4,7 @@ from pydantic import Field
 
 from rfselect.errors import LimitError
 from rfselect_api.bodies import Labels, ShortText, parse_object, validated
-from rfselect_store import datasets, jobs
+from rfselect_store import datasets, jobs, panels
 from rfselect_store.addresses import allowed_url
 from rfselect_store.database import connect
 from rfselect_store.jobs import CheckedJob
@@ -31,15 +31,14 @@ def submit(
     origin = envelope.origin(caller, idempotency_key, fields)
     if idempotency_key and (earlier := database.read(jobs.replay, origin)):
         return *earlier, False
-    checked = _check(settings, caller.project, envelope, spec)
-    return database.write(
-        jobs.submit, origin, caller.id, envelope.dataset_id, envelope.callback_url, spec, checked, settings
-    )
+    checked, model = _check(settings, caller.project, envelope, spec)
+    addresses = envelope.dataset_id, envelope.callback_url
+    return database.write(jobs.submit, origin, caller.id, *addresses, spec, checked, settings, model)
 
 
 def check(settings: Settings, project: str, body: bytes) -> str:
     """A `CheckedJob`, as JSON."""
-    return _check(settings, project, *_split(parse_object(body))).model_dump_json()
+    return _check(settings, project, *_split(parse_object(body)))[0].model_dump_json()
 
 
 def _split(fields: Json) -> tuple[Envelope, Json]:
@@ -47,12 +46,16 @@ def _split(fields: Json) -> tuple[Envelope, Json]:
     return validated(Envelope, envelope), {name: fields[name] for name in fields if name not in envelope}
 
 
-def _check(settings: Settings, project: str, envelope: Envelope, spec: Json) -> CheckedJob:
+def _check(
+    settings: Settings, project: str, envelope: Envelope, spec: Json
+) -> tuple[CheckedJob, bytes | None]:
+    """With the model that a prediction is to use."""
     if envelope.callback_url is not None:
         allowed_url(envelope.callback_url, settings.callback_hosts)
     if envelope.dataset_id is not None:
         connect(settings).read(datasets.get_ready, project, envelope.dataset_id)
-    plan = plan_stored(settings, envelope.dataset_id, spec)
+    model = panels.model_for(settings, project, spec)
+    plan = plan_stored(settings, envelope.dataset_id, spec, model)
     if plan.estimate.memory_bytes > settings.max_job_memory_bytes:
         raise LimitError(
             f"The job needs about {plan.estimate.memory_bytes:,} bytes of memory, and a worker has "
@@ -60,4 +63,5 @@ def _check(settings: Settings, project: str, envelope: Envelope, spec: Json) -> 
             "Use fewer variables or samples.",
             "job_too_large",
         )
-    return CheckedJob(spec=plan.spec.model_dump(mode="json"), warnings=plan.warnings, estimate=plan.estimate)
+    filled = plan.spec.model_dump(mode="json")
+    return CheckedJob(spec=filled, warnings=plan.warnings, estimate=plan.estimate), model

@@ -6,7 +6,7 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperOption
 
-from rfselect_cli import analysis, files, service, studies
+from rfselect_cli import analysis, files, panels, service, studies
 
 
 class _Command(TyperCommand):
@@ -39,6 +39,6 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (analysis, files, studies, service):
+for module in (analysis, files, panels, studies, service):
     app.add_typer(module.commands)
 _use_own_command(app)

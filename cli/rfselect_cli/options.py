@@ -101,19 +101,20 @@ def _design_fields(where: list[str] | None, strata: list[str] | None, groups: st
     }
 
 
-def takes_analysis(command: Callable[..., None]) -> Callable[..., None]:
+def takes_analysis(command: Callable[..., None], without: tuple[str, ...] = ()) -> Callable[..., None]:
     """Replace a command's `request` parameter by options, and pass it the `Request` that they make."""
+    offered = {name: option for name, option in _OPTIONS.items() if name not in without}
 
     @functools.wraps(command)
     def run(*leading: Any, spec: SpecFile | None, **arguments: Any) -> None:
-        options = {path: arguments.pop(name) for name, (path, *_) in _OPTIONS.items()}
+        options = {path: arguments.pop(name) for name, (path, *_) in offered.items()}
         options |= _design_fields(options["where"], options["strata"], options["groups"])
         command(*leading, request=Request(spec or SpecFile()).adding(options), **arguments)
 
     first, *own = (each for each in inspect.signature(command).parameters.values() if each.name != "request")
     added = [
         option_parameter(name, kind, metavar, text, _PANEL)
-        for name, (_, kind, metavar, text) in _OPTIONS.items()
+        for name, (_, kind, metavar, text) in offered.items()
     ]
     added.append(inspect.Parameter("spec", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Spec))
     own = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in own]

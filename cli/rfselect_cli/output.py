@@ -26,6 +26,8 @@ FILES_WRITTEN = (
     "variables.csv",
     "scores.csv",
     "optima.csv",
+    "predictions.csv",
+    "model.rfselect",
     "report.html",
 )
 _ROWS_SHOWN = 20
@@ -102,7 +104,8 @@ def _print_summary(result: "Result") -> None:
     summary = overview(result)
     console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 120)
     facts = Table.grid(padding=(0, 2))
-    for name, text in (summary.facts | {"Seed": str(result.run.spec["seed"])}).items():
+    seed = {"Seed": str(result.run.spec["seed"])} if "seed" in result.run.spec else {}
+    for name, text in (summary.facts | seed).items():
         facts.add_row(name, text)
     table = summary.tables[0].brief(_ROWS_SHOWN)
     rows = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
@@ -131,4 +134,6 @@ def _write_files(result: "Result", document: str, out: Path) -> None:
     for name, table in report.csv_tables().items():
         with (out / f"{name}.csv").open("w", encoding="utf-8", newline="") as stream:
             write_csv(table, stream)
+    for name, content in report.files().items():
+        (out / name).write_bytes(content)
     (out / "report.html").write_bytes(render(result).encode())

@@ -59,8 +59,10 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
 
     keyword = inspect.Parameter.KEYWORD_ONLY
     own = list(inspect.signature(command).parameters.values())[1:]
-    parameters = [inspect.Parameter("file", keyword, annotation=_File)]
-    parameters += [parameter.replace(kind=keyword) for parameter in own]
+    parameters = [parameter.replace(kind=keyword) for parameter in own]
+    # FILE follows the command's own arguments, such as MODEL.
+    arguments = sum(parameter.default is parameter.empty for parameter in own)
+    parameters.insert(arguments, inspect.Parameter("file", keyword, annotation=_File))
     parameters += [option_parameter(name, *described, _PANEL) for name, described in _OPTIONS.items()]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

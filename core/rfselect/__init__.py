@@ -9,11 +9,15 @@ if TYPE_CHECKING:
     from rfselect.errors import Cancelled as Cancelled
     from rfselect.errors import InputError as InputError
     from rfselect.errors import RfselectWarning as RfselectWarning
+    from rfselect.library import panel as panel
     from rfselect.library import select as select
     from rfselect.library import simulate as simulate
     from rfselect.library import stability as stability
     from rfselect.library import study as study
     from rfselect.library import tune as tune
+    from rfselect.library import validate as validate
+    from rfselect.panels.model import PanelModel as PanelModel
+    from rfselect.panels.model import load_model as load_model
     from rfselect.report.interactive import InteractiveResult as InteractiveResult
     from rfselect.selector import ForestSelector as ForestSelector
     from rfselect.spec import Analysis as Analysis
@@ -28,6 +32,9 @@ _HOMES = {
     "ForestSelector": "selector",
     "InputError": "errors",
     "InteractiveResult": "report.interactive",
+    "load_model": "panels.model",
+    "panel": "library",
+    "PanelModel": "panels.model",
     "read_dataset": "data.reading",
     "RfselectWarning": "errors",
     "select": "library",
@@ -35,6 +42,7 @@ _HOMES = {
     "stability": "library",
     "study": "library",
     "tune": "library",
+    "validate": "library",
 }
 __all__ = list(_HOMES)
 

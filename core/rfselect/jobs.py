@@ -19,21 +19,22 @@ class JobKind:
 
     title: str
     spec: type[JobSpec]
-    plan: Callable[[Any, Any], Plan]
-    """From the dataset and the spec."""
+    plan: Callable[..., Plan]
+    """From the dataset and the spec and, with `takes_model`, a model's file."""
     document: type[Document]
     report: Callable[[Result[Any], Any], Report[Any, Any]]
     """From a result and its filled spec."""
     needs_dataset: bool = True
+    takes_model: bool = False
     command: str | None = None
     """The name of the command and of the Python function that run it, if it has them."""
 
 
-def plan_job(dataset: Dataset | None, spec: JobSpec) -> Plan:
+def plan_job(dataset: Dataset | None, spec: JobSpec, model: bytes | None = None) -> Plan:
     """Check a job against its data and fill in its defaults."""
     kind = registry.job_kind(spec.kind) if spec.kind in registry.JOB_KINDS else None
     if kind is None or type(spec) is not kind.spec:
         raise TypeError(f"{type(spec).__name__} is the spec of no kind of job in rfselect.registry.")
     if dataset is None and kind.needs_dataset:
         raise InputError(f"A {spec.kind} job needs a dataset.", "dataset_required")
-    return kind.plan(dataset, spec)
+    return kind.plan(dataset, spec, model) if kind.takes_model else kind.plan(dataset, spec)

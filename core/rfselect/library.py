@@ -5,11 +5,15 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic_core import to_jsonable_python
 
 from rfselect.arguments import with_data
 from rfselect.data.dataset import Dataset
 from rfselect.data.frames import as_inputs
 from rfselect.errors import warn
+from rfselect.panels.interactive import PanelResult, PredictionResult
+from rfselect.panels.model import PanelModel
+from rfselect.panels.specs import Panel, Prediction
 from rfselect.report.interactive import InteractiveResult
 from rfselect.running import Progress, run_job
 from rfselect.spec import Analysis, JobSpec, ScalingName, Task
@@ -113,6 +117,34 @@ def stability(
     The result adds `jaccard`, `holdout_error`, and each variable's `frequency`.
     """
     return _analyse(Stability, X, y, threads, progress, **fields | {"kind": "stability"})
+
+
+def panel(
+    X: Any, y: Any = None, *, threads: int | None = None, progress: Progress | None = None, **fields: Any
+) -> PanelResult:
+    """Choose a few variables that predict the outcome, and measure how well by nested cross-validation.
+
+    Takes the data and design as `select` does, and the fields of `Panel`, such as `size` and `model`.
+    The result adds `performance`, `by_size`, `baselines`, `members`, `predictions` and the `model`.
+    """
+    result = _analyse(Panel, X, y, threads, progress, **fields | {"kind": "panel"})
+    return PanelResult(result.document, result.table, result.figures)
+
+
+def validate(
+    model: PanelModel, X: Any, y: Any = None, *, threads: int | None = None, **fields: Any
+) -> PredictionResult:
+    """Measure a panel's model on new samples. The result has `performance`, `predictions` and a report.
+
+    The outcome is `y`, or else the column that the model was trained on. `outcome`, `groups` and `strata` are
+    as in `select`.
+    """
+    own = {} if y is not None or "outcome" in fields else {"outcome": to_jsonable_python(model.outcome)}
+    dataset, given = with_data(X, y, fields | own)
+    given = {name: value for name, value in given.items() if name in {*fields, "outcome"}}
+    result = run_job(Prediction, dataset, given, threads, None, model.to_bytes())
+    warn(result.warnings)
+    return PredictionResult(result.document, result.table, result.figures)
 
 
 def study(

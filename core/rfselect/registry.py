@@ -27,6 +27,8 @@ JOB_KINDS = {
     "tuning": "rfselect.studies.tuning",
     "stability": "rfselect.studies.stability",
     "study": "rfselect.studies.study",
+    "panel": "rfselect.panels.building",
+    "prediction": "rfselect.panels.predicting",
 }
 """Each module has a `JOB_KIND`. The first is the default."""
 

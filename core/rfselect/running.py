@@ -25,6 +25,7 @@ def run_job(
     fields: dict[str, Any],
     threads: int | None,
     progress: Progress | None,
+    model: bytes | None = None,
 ) -> Result:
     control = new_control(threads, progress)
     try:
@@ -37,7 +38,7 @@ def run_job(
         if dataset is not None and control.threads > 1:
             # The hash cannot be split between threads, but it can be made while they work.
             beside.submit(getattr, dataset, "sha256")
-        result = run_plan(plan_job(dataset, spec), control)
+        result = run_plan(plan_job(dataset, spec, model), control)
     result.run.request = request
     return result
 

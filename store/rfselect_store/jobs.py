@@ -131,6 +131,7 @@ def submit(
     request: Json,
     checked: CheckedJob,
     settings: Settings,
+    model: bytes | None = None,
 ) -> tuple[Job, str, bool]:
     """The job, its spec as JSON, and whether it is new rather than the one that this request replays."""
     if dataset_id is not None:
@@ -138,7 +139,7 @@ def submit(
     projects.lock(session, origin.project)
     if earlier := replay(session, origin):
         return *earlier, False
-    stored_bytes = len(checked.model_dump_json()) + len(to_json(request))
+    stored_bytes = len(checked.model_dump_json()) + len(to_json(request)) + len(model or b"")
     projects.require_room(session, origin.project, settings.max_project_bytes, stored_bytes)
     unfinished = select(func.count()).where(Job.project == origin.project, Job.status.in_(UNFINISHED))
     if session.scalars(unfinished).one() >= settings.max_queued_jobs:
@@ -155,6 +156,7 @@ def submit(
             dataset_id=dataset_id,
             kind=checked.spec["kind"],
             request=request,
+            model=model,
             status="queued",
             stored_bytes=stored_bytes,
             created_at=now(),

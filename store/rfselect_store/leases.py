@@ -99,7 +99,7 @@ def inputs(session: Session, claim: Claim) -> tuple[Job, StageRecord | None]:
     """The part's job, and its stage if it has one yet."""
     row = session.execute(
         select(Job, StageRecord)
-        .options(undefer(Job.spec), undefer(Job.request))
+        .options(undefer(Job.spec), undefer(Job.request), undefer(Job.model))
         .join(Part, Part.job_id == Job.id)
         .outerjoin(StageRecord, StageRecord.job_id == Job.id)
         .where(claim.fence)

@@ -138,6 +138,8 @@ class Job(Owned):
     spec: Mapped[Json] = mapped_column(deferred=True)
     request: Mapped[Json | None] = mapped_column(deferred=True)
     """The spec as it was submitted."""
+    model: Mapped[bytes | None] = mapped_column(deferred=True)
+    """A prediction job's own copy."""
     warnings: Mapped[list[Json]]
     estimate: Mapped[Json]
     status: Mapped[JobStatus]

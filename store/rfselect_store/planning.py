@@ -26,8 +26,8 @@ def parse_spec(fields: Json) -> JobSpec:
         raise invalid_spec(error) from None
 
 
-def plan_stored(settings: Settings, dataset_id: str | None, fields: Json) -> Plan:
+def plan_stored(settings: Settings, dataset_id: str | None, fields: Json, model: bytes | None = None) -> Plan:
     spec = parse_spec(fields)
     if dataset_id is None:
         return plan_job(None, spec)
-    return plan_job(matrices.load(connect(settings), dataset_id, settings.dataset_cache_bytes), spec)
+    return plan_job(matrices.load(connect(settings), dataset_id, settings.dataset_cache_bytes), spec, model)

@@ -47,6 +47,7 @@ def test_markers_are_frequent_and_the_selection_is_the_ordinary_one():
     assert np.isnan(frequency["constant"])
     assert frequency.sum() == pytest.approx(result.summary["mean_selected"])
     assert result.jaccard > 0.6
+    assert result.summary["holdout_auc"] > 0.95
     assert result.holdout_error < 0.1 < result.summary["chance_error"] == pytest.approx(1 / 3)
     ordinary = rfselect.select(X, y, **CALIBRATED)
     assert result.selected == ordinary.selected

@@ -137,7 +137,7 @@ class Slot:
     def _plan(self, job: Job) -> Plan:
         if job.id not in self._plans:
             self._plans.clear()
-            self._plans[job.id] = _patiently(plan_stored)(self._settings, job.dataset_id, job.spec)
+            self._plans[job.id] = _patiently(plan_stored)(self._settings, job.dataset_id, job.spec, job.model)
         return self._plans[job.id]
 
     @contextmanager

@@ -1,11 +1,10 @@
 """What a tree costs, from its settings and the data's shape."""
 
-from rfselect.forest.settings import bag_size
-from rfselect.problem.problem import Problem
+from rfselect.forest.settings import Samples, bag_size
 from rfselect.spec import Forest
 
 
-def tree_seconds(forest: Forest, problem: Problem, mtry: int, predicts: bool) -> float:
+def tree_seconds(forest: Forest, problem: Samples, mtry: int, predicts: bool) -> float:
     """A rough time for one tree. It cuts work into batches and parts, so it depends on nothing measured."""
     outcome, drawn = problem.outcome, bag_size(forest, problem)
     entries = max(2, drawn * 2 // 3 if forest.replace else drawn)

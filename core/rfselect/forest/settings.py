@@ -1,12 +1,25 @@
 """A forest's settings as numbers. Planning uses this, so it needs no compiler."""
 
 import math
+from typing import Protocol
 
 import numpy as np
 
 from rfselect.arrays import Ints
-from rfselect.problem.problem import Problem
+from rfselect.problem.design import Design
+from rfselect.problem.outcome import Outcome
 from rfselect.spec import Forest
+
+
+class Samples(Protocol):
+    """What growth needs of a `Problem`, or of some of its samples."""
+
+    @property
+    def n(self) -> int: ...
+    @property
+    def outcome(self) -> Outcome: ...
+    @property
+    def design(self) -> Design: ...
 
 
 def _share(proportion: float, count: int) -> float:
@@ -24,7 +37,7 @@ def min_node_size_for(forest: Forest, samples: int) -> int:
     return forest.min_node_size or max(1, int(_share(forest.min_node_size_prop or 0, samples)))
 
 
-def pools_for(forest: Forest, problem: Problem) -> Ints:
+def pools_for(forest: Forest, problem: Samples) -> Ints:
     """The pool that each subject is drawn from: its class if classes are balanced, or else the only one."""
     pools = np.zeros(problem.design.n_subjects, np.int64)
     if forest.balance:
@@ -38,7 +51,7 @@ def draws_for(forest: Forest, smallest_pool: int) -> int:
     return max(1, rounded(_share(forest.sample_fraction or 1, smallest_pool)))
 
 
-def bag_size(forest: Forest, problem: Problem) -> int:
+def bag_size(forest: Forest, problem: Samples) -> int:
     """About how many samples a tree draws, repeats counted."""
     sizes = (
         np.bincount(pools_for(forest, problem)).tolist() if forest.balance else [problem.design.n_subjects]

@@ -40,7 +40,7 @@ def look_for_pairs(view: View, survey: Survey, search: PairSearch, alpha: float,
     bar = min(1.0, max(alpha * PAIR_SHARE / count, alpha / search.pairs))
     passed: list[tuple[float, int, int, int]] = []
     for at, cases in enumerate(search.splits):
-        order, scores, partner = _screen(
+        order, scores, partner = screen(
             survey.halves, cases, search.leads, min(0.5, bar * _SCREEN_SLACK), control
         )
         partners[order[: search.leads]] += count - 1 - search.leads
@@ -64,7 +64,7 @@ def look_for_pairs(view: View, survey: Survey, search: PairSearch, alpha: float,
     return Pairs(variables, np.minimum(1, found_p * search.pairs), p_value, named)
 
 
-def _screen(
+def screen(
     halves: Array, cases: Flags, leads: int, bar: float, control: Control
 ) -> tuple[Ints, Floats, Ints]:
     """An order of the columns that starts with the leads, and in it each one's best z² and partner."""

@@ -93,6 +93,10 @@ class Report(ABC, Generic[Spec, Reported]):
         """The whole tables, by the stem of their file's name."""
         return {"variables": self.result.table} if self.result.table else {}
 
+    def files(self) -> dict[str, bytes]:
+        """Any others to write beside them, by name."""
+        return {}
+
     def recommended(self) -> Json | None:
         """An analysis to run next."""
         return None

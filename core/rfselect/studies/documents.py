@@ -158,6 +158,10 @@ class StabilitySummary(SelectionSummary):
     """What `holdout_error` measures."""
     holdout_error_by_class: NotRequired[dict[str, float | None]]
     """The share of each class that is misclassified."""
+    holdout_auc: NotRequired[float | None]
+    """For classes, on the samples that the selection never saw. With several, of each against the rest."""
+    holdout_auc_se: NotRequired[float | None]
+    """Its standard error."""
     chance_error: float | None
     """With no variable."""
     biased_oob_error: float | None

@@ -4,6 +4,8 @@ import numpy as np
 
 from rfselect.arrays import Flags, Floats
 from rfselect.methods.out_of_bag import error_of, sample_errors
+from rfselect.panels.metrics import measure
+from rfselect.problem.design import Design
 from rfselect.problem.outcome import Outcome
 
 
@@ -19,6 +21,15 @@ def blind_votes(outcome: Outcome, training: Flags) -> Floats:
 def error_among(outcome: Outcome, votes: Floats, samples: Flags) -> float:
     error = error_of(outcome.of(np.flatnonzero(samples)), votes[samples])
     return np.nan if error is None else error
+
+
+def auc_among(outcome: Outcome, design: Design, votes: Floats, samples: Flags) -> float:
+    """As a panel's: within strata, and of each class against the rest. NaN without classes."""
+    if not outcome.classes:
+        return np.nan
+    rows = np.flatnonzero(samples)
+    shares = votes[rows] / np.maximum(votes[rows].sum(axis=1, keepdims=True), 1)
+    return measure(outcome.of(rows), shares, design.subjects[rows], design.strata[rows], 0 * rows).value
 
 
 def errors_by_class(outcome: Outcome, votes: Floats, samples: Flags) -> Floats:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.random import Generator
 
-from rfselect.arrays import Arrays, Flags, Floats, Ints
+from rfselect.arrays import Arrays, Flags
 from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError, Notice
 from rfselect.forest.request import Request
@@ -16,6 +16,7 @@ from rfselect.jobs import JobKind
 from rfselect.methods.defaults import filled_forest
 from rfselect.methods.planning import plan_on, plan_selection
 from rfselect.parts import Control, Estimate, Stage, run_plan
+from rfselect.problem.resampling import subjects_by_kind, subsample
 from rfselect.provenance import describe_run
 from rfselect.result import Result
 from rfselect.spec import Analysis, Forest
@@ -45,7 +46,7 @@ class StabilityPlan(Trials[Flags]):
         # Row numbers name the samples to leave out, since a data frame's index may repeat a label.
         self._numbered = replace(dataset, sample_ids=None)
         self._engine: Engine | None = None
-        self._kinds = self._subject_kinds()
+        self._check_subjects()
         try:
             example = plan_selection(self._numbered, self._trained_on(self.replicate(0)[0]))
         except InputError as error:
@@ -61,16 +62,10 @@ class StabilityPlan(Trials[Flags]):
             memory_bytes=whole.estimate.memory_bytes + 12 * self.problem.n * self.problem.p,
         )
 
-    def _subject_kinds(self) -> tuple[Ints, Floats]:
-        """Each subject's batch and its class or event, which every subsample keeps in proportion."""
-        outcome, design = self.problem.outcome, self.problem.design
-        kind = outcome.y if outcome.classes else outcome.event
-        needed = math.ceil(1 / self.spec.subsample)
-        wanted = {f"of class {label!r}": kind == code for code, label in enumerate(outcome.classes)}
-        if outcome.task == "survival":
-            wanted["with an event"] = outcome.event
-        for label, members in wanted.items():
-            if (count := len(np.unique(design.subjects[members]))) < needed:
+    def _check_subjects(self) -> None:
+        design, needed = self.problem.design, math.ceil(1 / self.spec.subsample)
+        for label, count in subjects_by_kind(self.problem.outcome, design).items():
+            if count < needed:
                 raise InputError(
                     f"This subsample needs {needed} subjects {label}, but there are {count}.",
                     "too_few_samples",
@@ -80,16 +75,9 @@ class StabilityPlan(Trials[Flags]):
                 f"This subsample holds out none of the {design.n_subjects} subjects. Lower it.",
                 "too_few_samples",
             )
-        firsts = np.unique(design.subjects, return_index=True)[1]
-        return design.strata[firsts], np.bincount(design.subjects, kind) / np.bincount(design.subjects)
 
     def draw(self, rng: Generator, number: int) -> Flags:
-        """Systematic sampling along the subjects, sorted by kind and within it at random."""
-        subjects = self.problem.design.n_subjects
-        order = np.lexsort((rng.random(subjects), *self._kinds))
-        training = np.empty(subjects, bool)
-        training[order] = np.diff(np.floor(rng.random() + self.spec.subsample * np.arange(subjects + 1))) > 0
-        return training[self.problem.design.subjects]
+        return subsample(self.problem.outcome, self.problem.design, self.spec.subsample, rng)
 
     def _trained_on(self, training: Flags) -> Analysis:
         rows = np.setdiff1d(np.arange(self._numbered.n_samples), self.problem.rows[training])
@@ -99,7 +87,7 @@ class StabilityPlan(Trials[Flags]):
 
     def try_arm(self, arm: int, replicate: Flags, seed: int, control: Control) -> Trial:
         from rfselect.forest.engine import Engine
-        from rfselect.studies.holdout import blind_votes, error_among, errors_by_class
+        from rfselect.studies.holdout import auc_among, blind_votes, error_among, errors_by_class
 
         columns = select_once(self._numbered, self._trained_on(replicate), seed, control.span(0, 0.95))[0]
         assert columns is not None
@@ -115,7 +103,8 @@ class StabilityPlan(Trials[Flags]):
             error_among(outcome, *pair)
             for pair in ((votes, ~replicate), (blind, ~replicate), (votes, replicate))
         ]
-        return Trial(np.append(errors, errors_by_class(outcome, votes, ~replicate)), selected)
+        auc = auc_among(outcome, self.problem.design, votes, ~replicate)
+        return Trial(np.array([*errors, auc, *errors_by_class(outcome, votes, ~replicate)]), selected)
 
     def first_stage(self) -> Stage:
         stage = self.stage([0], range(self.spec.resamples))
@@ -154,7 +143,9 @@ class StabilityPlan(Trials[Flags]):
         from rfselect.methods.out_of_bag import MEASURES
 
         outcome, measures = self.problem.outcome, records["measures"]
-        (honest, spread), (chance, _), (refitted, _), *by_class = map(mean_and_error, measures.T)
+        (honest, spread), (chance, _), (refitted, _), (auc, auc_spread), *by_class = map(
+            mean_and_error, measures.T
+        )
         biased = whole.summary.get("biased_oob_error", refitted)
         # Nadeau and Bengio 2003: subsamples overlap, so more of them never make the error exact.
         overlap = math.sqrt(1 + len(measures) * (1 / self.spec.subsample - 1))
@@ -176,6 +167,8 @@ class StabilityPlan(Trials[Flags]):
             "advice": advice,
         }
         if outcome.classes:
+            summary["holdout_auc"] = auc
+            summary["holdout_auc_se"] = None if auc_spread is None else auc_spread * overlap
             summary["holdout_error_by_class"] = dict(
                 zip(outcome.classes, (mean for mean, _ in by_class), strict=True)
             )

@@ -38,6 +38,8 @@ class StabilityReport(Report[Stability, StabilityDocument]):
             own.facts["Error on unseen samples"] = (
                 f"{error} ({self._error_measure()}), against {number(summary['chance_error'])} by chance"
             )
+        if (auc := summary.get("holdout_auc")) is not None:
+            own.facts["AUC on unseen samples"] = with_error(auc, summary.get("holdout_auc_se"))
         own.tables[0] = self._variables_table()
         return own
 

@@ -1,0 +1,1 @@
+"""How honest, how good and how quick panels are."""

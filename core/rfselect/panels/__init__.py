@@ -1,0 +1,1 @@
+"""Panels: a few variables that predict the outcome, their honest performance, and a model to keep."""

@@ -1,0 +1,11 @@
+"""A prediction job keeps its own copy of the model."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    op.add_column("jobs", sa.Column("model", sa.LargeBinary))
