@@ -4,7 +4,6 @@ Needs RFSELECT_TEST_DATA, and R with limma. Each finished data set is appended t
 goes on where it was. Exits with 1 if a target is missed.
 """
 
-import zlib
 from functools import partial
 
 import numpy as np
@@ -14,11 +13,9 @@ from benchmarks.calibration.beyond import ADDITIVE, BEYOND_SHIFTS
 from benchmarks.calibration.designs import DESIGNS, shifted
 from benchmarks.calibration.grid import GRID, REAL
 from benchmarks.calibration.recording import main
-from benchmarks.calibration.scoring import ALPHA, LEVELS, score
+from benchmarks.calibration.scoring import ALPHA, LEVELS, SEED, cell, simulated, within
 from rfselect.studies.scoring import mean_and_error
 
-SEED = 20270213
-"""Not used while the method was developed."""
 REPLICATES, WIDE_REPLICATES = 20, 5
 STUDIES = [name for name in DESIGNS if name.startswith("study")]
 PAPERS_VITA = {"method": "vita", "forest": {"mtry_prop": 0.014, "sample_fraction": 0.632}}
@@ -27,11 +24,6 @@ LONE_MARKERS = {10: 10, 1000: 10, 100_000: 2}
 ROWS = DESIGNS | {str(row): row for row in GRID} | {name: own[0] for name, own in BEYOND_SHIFTS.items()}
 ERRORS_FOR_ONE_OF_MANY = 4
 """The share of p-values under a level is checked some 500 times, so each check allows this many errors."""
-
-
-def simulated(design, name, strength, replicate, **options):
-    rng = np.random.default_rng([SEED, zlib.crc32(name.encode()), strength, replicate])
-    return score(design(rng, strength), SEED + replicate, **options)
 
 
 def runs():
@@ -58,17 +50,6 @@ def runs():
             name, method = f"lone marker in {variables:,} at {alpha}", {"name": "calibrated", "alpha": alpha}
             for replicate in range(replicates):
                 yield name, replicate, partial(simulated, design, name, 1, replicate, method=method)
-
-
-def within(values, bound, errors=2):
-    mean, error = mean_and_error(np.array(values))
-    return mean <= bound + errors * error
-
-
-def cell(row, name):
-    if f"{name} fdr" not in row:
-        return ""
-    return f"{np.mean(row[f'{name} sensitivity']):.2f} / {np.mean(row[f'{name} fdr']):.2f}"
 
 
 def simulations(rows):

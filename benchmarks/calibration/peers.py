@@ -1,4 +1,4 @@
-"""What a lab would run in our place: limma, in one lasting R process, and Wilcoxon's test."""
+"""What a lab would run instead: limma, sva and Cox regression in lasting R processes, and Wilcoxon's test."""
 
 import subprocess
 import tempfile
@@ -10,9 +10,19 @@ from scipy import stats
 
 
 @cache
-def _r_process():
-    script = Path(__file__).with_name("limma.R")
-    return subprocess.Popen(["Rscript", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+def _r_process(script):
+    command = ["Rscript", Path(__file__).with_name(script)]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def ask_r(script, columns, *words):
+    """The script reads a line of the file's name and `words`, and answers in that file."""
+    with tempfile.NamedTemporaryFile() as file:
+        np.column_stack(columns).astype(float).tofile(file.name)
+        process = _r_process(script)
+        print(file.name, *words, sep="\t", file=process.stdin, flush=True)
+        assert process.stdout.readline() == "done\n"
+        return np.fromfile(file.name)
 
 
 def indicators(labels):
@@ -24,12 +34,15 @@ def limma(X, tested, nuisance=None):
     """The p-values of the moderated t or F test of the columns of `tested`."""
     tested = np.asarray(tested, float).reshape(len(X), -1)
     design = np.column_stack([np.ones(len(X)), *([] if nuisance is None else [nuisance]), tested])
-    with tempfile.NamedTemporaryFile() as file:
-        np.hstack([X, design]).tofile(file.name)
-        process = _r_process()
-        print(file.name, *X.shape, design.shape[1], tested.shape[1], sep="\t", file=process.stdin, flush=True)
-        assert process.stdout.readline() == "done\n"
-        return np.fromfile(file.name)
+    return ask_r("limma.R", [X, design], *X.shape, design.shape[1], tested.shape[1])
+
+
+def limma_with_sva(X, y):
+    return ask_r("adjusted.R", [X, y], "sva", *X.shape, 0)
+
+
+def cox(X, covariates, time, event):
+    return ask_r("adjusted.R", [X, covariates, time, event], "cox", *X.shape, covariates.shape[1])
 
 
 def wilcoxon(X, cases):

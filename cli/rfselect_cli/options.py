@@ -65,6 +65,8 @@ _OPTIONS: dict[str, tuple[str, Any, str | None, str]] = {
     "where": ("where", list[str], "COLUMN=VALUE", "Analyse only such samples. Repeat for more."),
     "strata": ("strata", list[str], "COLUMN", "The column of batches, or false for none. Repeat for more."),
     "groups": ("groups", str, "COLUMN", "The column of subjects with several samples, or false for none."),
+    "covariate": ("covariates", list[str], "COLUMN", "A column to adjust for. Repeat for more."),
+    "hidden_factors": ("hidden_factors", str, "N", "Unmeasured factors to adjust for: a number, or auto."),
     "scaling": ("scaling", str, "HOW", "auto, none, depth for counts, or ratios for other amounts."),
     "min_prevalence": (
         "min_prevalence",

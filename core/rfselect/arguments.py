@@ -10,6 +10,7 @@ from rfselect.data.frames import Inputs, as_inputs
 from rfselect.errors import InputError, warn
 
 _LABEL_PER_SAMPLE = ("strata", "groups")
+_PER_SAMPLE = (*_LABEL_PER_SAMPLE, "covariates")
 
 
 def with_data(
@@ -27,9 +28,11 @@ def with_data(
     for role in _LABEL_PER_SAMPLE:
         if not isinstance(fields.get(role), str | bool | None):
             fields[role] = _attach_labels(inputs, fields[role], role)
+    if "covariates" in fields:
+        fields["covariates"] = _attach_covariates(inputs, fields["covariates"])
     given, unordered = fields.get("ordered", {}), fields.get("categorical", [])
     if inputs.ordered and isinstance(given, dict) and isinstance(unordered, list):
-        roles = [*map(fields.get, ("outcome", *_LABEL_PER_SAMPLE)), unordered]
+        roles = [*map(fields.get, ("outcome", *_PER_SAMPLE)), unordered]
         named = {str(name) for each in roles for name in (each if isinstance(each, list) else [each])}
         fields["ordered"] = {name: own for name, own in inputs.ordered.items() if name not in named} | given
     warn(inputs.notices)
@@ -55,10 +58,38 @@ def _attach_labels(inputs: Inputs, given: Any, role: str) -> str | list[str]:
     ]
 
 
+def _attach_covariates(inputs: Inputs, given: Any) -> list[Any]:
+    """From names, a frame, a series, an array with a column for each, or a dictionary or list of those."""
+    if isinstance(given, str):
+        return [given]
+    if isinstance(given, Mapping) or hasattr(given, "columns"):
+        return [inputs.attach(values, str(name)) for name, values in given.items()]
+    if isinstance(given, np.ndarray) and given.ndim == 2:
+        given = list(given.T)
+    elif hasattr(given, "tolist") and _names_columns(inputs.dataset, given):
+        given = given.tolist()
+    is_list = isinstance(given, list | tuple)
+    if not is_list or (len(given) == inputs.dataset.n_samples and not _names_columns(inputs.dataset, given)):
+        given = [given]
+    return [
+        inputs.attach(each, str(getattr(each, "name", None) or f"covariate_{at + 1}"))
+        if np.ndim(each)
+        else each
+        for at, each in enumerate(given)
+    ]
+
+
+def _names_columns(dataset: Dataset, given: Any) -> bool:
+    named = all(
+        isinstance(each, str) and (each in dataset.annotations or each in dataset.positions) for each in given
+    )
+    return named and len(set(given)) == len(given)
+
+
 def _plain(name: str, value: Any) -> Any:
     if isinstance(value, Iterator):  # It can be read only once, and both the spec and the request need it.
         return list(value)
-    return value.tolist() if hasattr(value, "tolist") and name not in _LABEL_PER_SAMPLE else value
+    return value.tolist() if hasattr(value, "tolist") and name not in _PER_SAMPLE else value
 
 
 def _attach_outcome(inputs: Inputs, y: Any, fields: dict[str, Any]) -> str | dict[str, Any]:

@@ -42,6 +42,8 @@ def select(
     where: Mapping[str, Labels] | None = None,
     strata: str | ArrayLike | Literal[False] | None = None,
     groups: str | ArrayLike | Literal[False] | None = None,
+    covariates: Any = None,
+    hidden_factors: int | Literal["auto"] | None = None,
     scaling: ScalingName | None = None,
     min_prevalence: float | None = None,
     oob_error: bool | None = None,
@@ -78,6 +80,9 @@ def select(
             column that plainly names batches and follows the outcome. False says that there are none.
         groups: The subject of each sample, where subjects have several, or the name of that column. By
             default a column that plainly names subjects and repeats. False says that there are none.
+        covariates: What to adjust for: a frame, a series, an array, or the names of columns. Samples that
+            lack one are left out.
+        hidden_factors: How many unmeasured factors to estimate and adjust for, or "auto". By default 0.
         scaling: "depth" for counts, "ratios" for other amounts such as intensities or TPM, or "none". By
             default "auto", which recognises counts and counts per million.
         min_prevalence: Leave out variables that are zero or missing in over 1 minus this share of samples.

@@ -37,6 +37,7 @@ class ForestSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         exclude: Any = None,
         categorical: Any = None,
         ordered: Any = None,
+        hidden_factors: int | str | None = None,
         scaling: str | None = None,
         min_prevalence: float | None = None,
         oob_error: bool | None = None,
@@ -52,6 +53,7 @@ class ForestSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.exclude = exclude
         self.categorical = categorical
         self.ordered = ordered
+        self.hidden_factors = hidden_factors
         self.scaling = scaling
         self.min_prevalence = min_prevalence
         self.oob_error = oob_error
@@ -59,8 +61,8 @@ class ForestSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
         self.threads = threads
 
-    def fit(self, X: Any, y: Any, strata: Any = None, groups: Any = None) -> Self:
-        """`strata` and `groups` have a value per sample, or name a column of X.
+    def fit(self, X: Any, y: Any, strata: Any = None, groups: Any = None, covariates: Any = None) -> Self:
+        """`strata`, `groups` and `covariates` have values per sample, or name columns of X.
 
         As everywhere in scikit-learn, they and `y` are matched to the rows by position, never by index.
         """
@@ -70,7 +72,7 @@ class ForestSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         X = validate_data(
             self, X, skip_check_array=hasattr(X, "iloc"), accept_sparse="csr", ensure_all_finite="allow-nan"
         )
-        options = self.get_params() | {"strata": strata, "groups": groups}
+        options = self.get_params() | {"strata": strata, "groups": groups, "covariates": covariates}
         threads, random_state = options.pop("threads"), options.pop("random_state")
         if self.seed is None and random_state is not None:
             options["seed"] = int(check_random_state(random_state).randint(2**31 - 1))

@@ -40,6 +40,7 @@ ImportanceName = Literal[
 ]
 
 MAX_SEED = 2**53 - 1
+MOST_HIDDEN_FACTORS = 100
 MAX_TREES = 10_000_000
 _MOST_FIELDS = 1000
 
@@ -219,6 +220,10 @@ class Analysis(JobSpec):
     groups: str | Literal[False] | None = None
     """The column of subjects with several samples. By default one that plainly names subjects and repeats.
     False says that there are none."""
+    covariates: list[Label] = Field(default_factory=list, max_length=200)
+    """Columns to adjust for: numbers or categories. They are not predictors."""
+    hidden_factors: Annotated[int, Field(ge=0, le=MOST_HIDDEN_FACTORS), NUMBER] | Literal["auto"] = 0
+    """How many unmeasured factors to estimate and adjust for."""
     scaling: ScalingName = "auto"
     """`depth` is for counts, and `ratios` for other amounts such as intensities, TPM or proportions. Both
     divide by a size factor and take logarithms. `auto` recognises counts and counts per million."""

@@ -66,7 +66,7 @@ def read_units(problem: Problem, columns: Columns, units: Units, positions: Ints
 def aligned_ranks(reading: Reading, units: Units) -> Floats:
     """Midranks about 0, taken once each block is centred. A missing value gets 0."""
     return centred_midranks(
-        dense_ranks(units.centred(reading.values)) if units.n_blocks > 1 else reading.ranks
+        dense_ranks(units.centred(reading.values)) if units.freedom < units.n - 1 else reading.ranks
     )
 
 

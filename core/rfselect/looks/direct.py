@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from rfselect.arrays import Flags, Floats, Ints
 from rfselect.looks.contrasts import RANK, VALUE
@@ -43,10 +44,11 @@ def look_directly(view: View, survey: Survey, alpha: float, seed: int, control: 
     weights = weigh_shift_looks(view, survey, prior.freedom)
     kinds = _members_by_kind(survey.kinds)
     looks = _looks_by_kind(view, list(kinds), prior, weights)
+    inflation = _inflation(view, survey) if view.problem.design.hidden_factors else 1.0
     surprises = np.full((count, 3), -np.inf)
     for kind, members in kinds.items():
         for at, look in looks[kind].items():
-            explained = survey.explained[members, at]
+            explained = survey.explained[members, at] / inflation
             left = np.maximum(look.ceiling - explained, 1e-15)
             if at == VALUE:
                 left = np.maximum(left + shares[members], left * prior.least_factor)
@@ -54,7 +56,7 @@ def look_directly(view: View, survey: Survey, alpha: float, seed: int, control: 
     best = np.maximum(surprises.max(axis=1), 0)
     textbook = np.exp(-best)
     cut = alpha * max(1, int((q_values(textbook, "bh") <= alpha).sum())) / count
-    permutations = Permutations(view, shares, prior.least_factor, alpha, seed)
+    permutations = Permutations(view, shares, prior.least_factor, inflation, alpha, seed)
     tally = Tally(np.empty(count), np.empty(count), 0)
     near = {kind: textbook[members].min() <= 4 * cut for kind, members in kinds.items()}
     for kind, members in kinds.items():
@@ -83,6 +85,13 @@ def look_directly(view: View, survey: Survey, alpha: float, seed: int, control: 
     )
 
 
+def _inflation(view: View, survey: Survey) -> float:
+    """Genomic control. Factors fitted to the residuals leave those smaller than the noise in the effects."""
+    tested, explained = len(view.sides.value), survey.explained[survey.squares > 0, VALUE]
+    by_chance = special.betaincinv(tested / 2, max(view.units.freedom - tested, 1) / 2, 0.5)
+    return max(1.0, float(np.median(explained) / by_chance))
+
+
 def _at_least_textbook(tally: Tally, textbook: Floats, repeats: float) -> Floats:
     """With few labellings, permutations may raise the textbook p-value and never lower it.
 
@@ -100,7 +109,7 @@ def _at_least_textbook(tally: Tally, textbook: Floats, repeats: float) -> Floats
 
 
 def _members_by_kind(kinds: Ints) -> dict[Kind, Ints]:
-    codes = kinds @ [1 << 16, 1 << 8, 1]
+    codes = kinds @ [1 << 24, 1 << 16, 1 << 8, 1]
     members = [np.flatnonzero(codes == code) for code in np.unique(codes)]
     return {Kind(*kinds[own[0]].tolist()): own for own in members}
 

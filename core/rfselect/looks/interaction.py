@@ -38,7 +38,7 @@ def beyond_additive_p_value(ranks: Floats, halves: Array, cases: Flags, units: U
     """
     scaled = 2 * ranks / units.n
     hinges = np.maximum(scaled[:, None] - _KNOTS[:, None], 0).reshape(-1, units.n)
-    curves = np.vstack([scaled, scaled**2, hinges, halves])
+    curves = np.vstack([scaled, scaled**2, hinges, halves, units.terms * np.sqrt(units.n)])
     weights, residuals = np.ones(units.n), units.scores
     if units.outcome.classes:
         chance = (
@@ -56,7 +56,7 @@ def beyond_additive_p_value(ranks: Floats, halves: Array, cases: Flags, units: U
     terms = weights * product * residuals
     modelled = (weights * product**2).sum()
     if not units.outcome.classes:
-        modelled *= (residuals**2).sum() / max(1, units.freedom - len(curves))
+        modelled *= (residuals**2).sum() / max(1, units.freedom + len(units.terms) - len(curves))
     # The sandwich estimate guards against noise that is larger in some cells.
     variance = max(modelled, ((terms - terms.mean()) ** 2).sum())
     return float(2 * special.ndtr(-abs(terms.sum()) / np.sqrt(variance))) if variance > 1e-12 else 1.0

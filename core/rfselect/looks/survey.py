@@ -1,5 +1,6 @@
 """One pass over the columns, for what every look needs to know of each before any permutation."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from rfselect.problem.problem import Problem
 from rfselect.threads import ordered_map
 
 _CELLS_AT_ONCE = 1 << 16
+_PLENTY = 1e-12
 
 
 class Kind(NamedTuple):
@@ -29,6 +31,9 @@ class Kind(NamedTuple):
     with_missing: bool
     rarity: int
     """0 for a measurement. With many ties, the binary digits in the count of all but the commonest value."""
+
+    heavy: bool = False
+    """Whether outliers give the tests on values a longer tail. Only where permutations are plenty."""
 
     @property
     def contrasts(self) -> int:
@@ -127,8 +132,17 @@ class View:
             values, centred = np.nan_to_num(values), np.nan_to_num(centred)
         squares = np.einsum("cu,cu->c", centred, centred) * units.n / np.maximum(known, 1)
         squares[(kinds[:, 0] > 0) | ~np.isfinite(squares)] = 0
+        fourth = np.einsum("cu,cu->c", *[centred**2] * 2) * units.n**2 / np.maximum(known, 1)
+        heavy = fourth > (3 + max(1.5, 4 * math.sqrt(24 / units.n))) * squares**2
+        heavy &= (kinds[:, 2] == 0) & (units.least_p_value < _PLENTY)
         means = np.nan_to_num(values.sum(axis=1) / np.maximum(known, 1))
-        return Survey(kinds[:, :3], means, squares, explained, np.packbits(units.centred(ranks) > 0, axis=1))
+        return Survey(
+            np.column_stack([kinds[:, :3], heavy]),
+            means,
+            squares,
+            explained,
+            np.packbits(units.centred(ranks) > 0, axis=1),
+        )
 
     def _kinds(self, ranks: Array, positions: Ints) -> Ints:
         """With the count of missing values last."""

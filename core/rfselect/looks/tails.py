@@ -1,7 +1,7 @@
 """Textbook tail probabilities, which put the direct looks on one scale: the surprise, or -log p."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -44,6 +44,9 @@ class Look:
     def ceiling(self) -> float:
         """The odds are explained / (ceiling - explained), where explained sums the squared correlations."""
         return self.slack * min(len(self.contrasts), len(self.sides))
+
+    def with_more_freedom(self, more: int) -> "Look":
+        return replace(self, freedom=self.freedom + more) if more else self
 
     def surprise(self, odds: Floats) -> Floats:
         """Less the handicap of the look's weight."""

@@ -14,6 +14,7 @@ from rfselect.arrays import Flags, Floats, Ints
 from rfselect.problem.design import Design
 from rfselect.problem.outcome import Outcome
 from rfselect.problem.problem import Problem
+from rfselect.problem.projection import basis_of
 from rfselect.problem.thinning import shares_to_keep
 
 
@@ -39,6 +40,9 @@ class Units:
     """Each block's range of units."""
     outcome: Outcome
     cells: Cells | None = None
+    sample_terms: Floats | None = None
+    martingales: Floats | None = None
+    """Both are the design's, by sample of the problem."""
 
     @property
     def n(self) -> int:
@@ -52,10 +56,17 @@ class Units:
     def blocks(self) -> Ints:
         return np.repeat(np.arange(self.n_blocks), np.diff(self.block_starts))
 
+    @cached_property
+    def terms(self) -> Floats:
+        """Orthonormal rows for the covariates and hidden factors."""
+        if self.sample_terms is None or len(self.sample_terms) == 0:
+            return np.empty((0, self.n))
+        return basis_of(self.averaged(self.sample_terms), self.blocks)
+
     @property
     def freedom(self) -> int:
-        """The degrees of freedom of a column that is centred within blocks."""
-        return self.n - self.n_blocks
+        """The degrees of freedom of a column once the blocks and the terms are fitted."""
+        return self.n - self.n_blocks - len(self.terms)
 
     @property
     def residual_freedom(self) -> int:
@@ -65,6 +76,8 @@ class Units:
     @cached_property
     def scores(self) -> Floats:
         """The outcome as one number. Risk sets are those of a block, as in a stratified log-rank test."""
+        if self.martingales is not None:
+            return self.martingales[self.samples[self.starts[:-1]]]
         return np.concatenate([self.outcome.of(block).scores for block in self.each_block])
 
     @cached_property
@@ -94,9 +107,12 @@ class Units:
         return values if len(self.samples) == self.n else _known_means(values, self.starts)
 
     def centred(self, values: Floats) -> Floats:
-        """Each row less its mean within each block. Missing values stay missing."""
+        """Each row less its mean in each block, and its fit on the terms. Missing values stay missing."""
         means = _known_means(values, self.block_starts)
-        return values - (means if self.n_blocks == 1 else means[:, self.blocks])
+        centred = values - (means if self.n_blocks == 1 else means[:, self.blocks])
+        if len(self.terms):
+            centred -= np.where(np.isnan(centred), 0, centred) @ self.terms.T @ self.terms
+        return centred
 
 
 def units_of(problem: Problem, seed: int) -> Units:
@@ -116,7 +132,15 @@ def units_of(problem: Problem, seed: int) -> Units:
         if design.spans_strata:
             bounds = np.union1d(starts, _run_starts(design.strata[samples]))
             cells = Cells(bounds, np.searchsorted(bounds, starts), design.strata[samples[bounds[:-1]]])
-        return Units(samples, starts, _run_starts(design.blocks[first]), problem.outcome.of(first), cells)
+        return Units(
+            samples,
+            starts,
+            _run_starts(design.blocks[first]),
+            problem.outcome.of(first),
+            cells,
+            design.terms,
+            design.martingales,
+        )
 
     units = made_of(samples)
     return made_of(_evened(units, design)) if replicated else units

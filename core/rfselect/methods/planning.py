@@ -41,7 +41,7 @@ def plan_on(problem: Problem, spec: Analysis) -> AnySelection:
     forest = filled_forest(spec.forest, problem, importance)
     leaves_some_out = bool(forest.replace) or forest.sample_fraction != 1
     filled = {
-        **{name: getattr(problem.spec, name) for name in ("task", "classes", "scaling")},
+        **{name: getattr(problem.spec, name) for name in ("task", "classes", "scaling", "hidden_factors")},
         **{name: getattr(problem.spec, name) or getattr(spec, name) for name in ("strata", "groups")},
         "importance": Importance(name=importance, threshold=threshold),
         "forest": forest,

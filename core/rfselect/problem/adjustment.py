@@ -1,16 +1,18 @@
-"""Taking batches and subjects out of the data, so that no column can stand in for them.
+"""Taking batches, subjects and covariates out of the data, so that no column can stand in for them.
 
 A sample is always set against one random sample of each other unit. Against all their samples, the number of
 replicates would show in the result, and that number often follows the outcome.
 """
 
 import itertools
+from statistics import NormalDist
 
 import numpy as np
 from numpy.random import PCG64, Generator
 
 from rfselect.arrays import Floats, Ints
 from rfselect.problem.design import Design
+from rfselect.problem.projection import residuals, within
 
 
 class _Draws:
@@ -28,6 +30,8 @@ class _Draws:
 def adjusted(values: Floats, design: Design, seed: int, first_column: int) -> Floats:
     """`values` has a row for each column from `first_column` on."""
     random = _Draws(seed, range(first_column, first_column + len(values)))
+    if len(design.terms):
+        return _regressed(values, design, random)
     if design.within_subjects:
         values = _centred(values, design, random)
     return _aligned(values, design, random) if design.strata.any() else values
@@ -38,6 +42,33 @@ def less_block_medians(y: Floats, blocks: Ints) -> Floats:
     starts = np.cumsum(sizes) - sizes
     centred: Floats = y - (ordered[starts + (sizes - 1) // 2] / 2 + ordered[starts + sizes // 2] / 2)[blocks]
     return centred
+
+
+def _regressed(values: Floats, design: Design, random: _Draws) -> Floats:
+    """Normal scores less their fit on the terms, and scaled to one spread in every stratum.
+
+    Ties fall at random: the residuals of a tied value would spell out the covariates for a forest.
+    """
+    count, missing = values.shape[1], np.isnan(values)
+    quantiles = np.array([NormalDist().inv_cdf((at + 0.5) / count) for at in range(count)])
+    order, scores = np.argsort(values, axis=1), np.empty(values.shape)
+    steps = np.diff(np.take_along_axis(values, order, axis=1), axis=1) != 0
+    draws, tied = random.uniform(count), ~steps.all(axis=1)
+    order[tied] = np.lexsort((draws[tied], values[tied]), axis=1)
+    np.put_along_axis(scores, order, quantiles, axis=1)
+    if missing.any():
+        means = (scores * ~missing).sum(axis=1, keepdims=True) / np.maximum(
+            (~missing).sum(axis=1, keepdims=True), 1
+        )
+        scores = np.where(missing, means, scores)
+    if design.spans_strata:
+        scores = within(scores, design.strata)
+    scores = residuals(within(scores, design.blocks), design.basis)
+    if not design.within_subjects:
+        squares = scores**2
+        scores /= np.sqrt(squares - within(squares, design.blocks) + 1e-9)
+    # Rounding keeps the ranks the same however the products were summed.
+    return np.where(missing, np.nan, scores.round(9))
 
 
 def _one_of_each(groups: Ints, random: _Draws) -> Ints:

@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from rfselect.arrays import Flags, Ints
+from rfselect.arrays import Flags, Floats, Ints
 from rfselect.errors import InputError, Notice, listing
 from rfselect.problem.association import association
 from rfselect.problem.outcome import Outcome
+from rfselect.problem.projection import basis_of
 
 FEWEST_SUBJECTS = 4
 _FEWEST_MIXED_SUBJECTS = 5
@@ -29,6 +30,11 @@ class Design:
     """Shadows and null outcomes are permuted within these."""
     within_subjects: bool
     """Whether the outcome varies within subjects."""
+    terms: Floats
+    """To regress out: a row for each term of the covariates, and then for each hidden factor."""
+    hidden_factors: int = 0
+    martingales: Floats | None = None
+    """For survival with covariates, the outcome as it is tested."""
 
     @property
     def n_subjects(self) -> int:
@@ -44,17 +50,23 @@ class Design:
 
     @property
     def adjusts(self) -> bool:
-        """Whether samples are compared within batches or subjects, and not all with all."""
-        return self.within_subjects or bool(self.strata.any())
+        """Whether samples are compared within batches or subjects, or given covariates."""
+        return self.within_subjects or bool(self.strata.any()) or len(self.terms) > 0
 
     @cached_property
     def spans_strata(self) -> bool:
         """Whether a unit has samples in several strata, as a donor has cells of several types."""
         return bool(in_mixed_block(self.units, self.strata).any())
 
+    @cached_property
+    def basis(self) -> Floats:
+        """Orthonormal rows for what `terms` add to the blocks."""
+        return basis_of(self.terms, self.blocks)
+
     def of(self, order: Ints) -> "Design":
         arrays = {name: getattr(self, name)[order] for name in ("subjects", "units", "strata", "blocks")}
-        return replace(self, **arrays)
+        martingales = None if self.martingales is None else self.martingales[order]
+        return replace(self, terms=self.terms[:, order], martingales=martingales, **arrays)
 
 
 def make_design(
@@ -66,8 +78,9 @@ def make_design(
 ) -> Design:
     """`sample_names` are needed only with `groups`."""
     labels, samples = outcome.labels, len(outcome.y)
-    subjects = np.arange(samples) if groups is None else _renumbered(groups)
-    batches = np.zeros(samples, np.int64) if strata is None else _renumbered(strata)
+    no_terms = np.empty((0, samples))
+    subjects = np.arange(samples) if groups is None else renumbered(groups)
+    batches = np.zeros(samples, np.int64) if strata is None else renumbered(strata)
     if subjects.max() + 1 < FEWEST_SUBJECTS:
         raise InputError(
             f"groups has only {subjects.max() + 1} different values. It names each sample's subject, and at "
@@ -83,11 +96,11 @@ def make_design(
             "discordant_subjects",
         )
     if mixed.any():
-        blocks = _renumbered(subjects * samples + batches)
-        design = Design(subjects, _renumbered(blocks * samples + labels), batches, blocks, True)
+        blocks = renumbered(subjects * samples + batches)
+        design = Design(subjects, renumbered(blocks * samples + labels), batches, blocks, True, no_terms)
     else:
         blocks = batches if groups is None else _make_ups(subjects, batches, outcome)
-        design = Design(subjects, subjects, batches, blocks, False)
+        design = Design(subjects, subjects, batches, blocks, False, no_terms)
     informative = int(in_mixed_block(blocks, labels).sum())
     if informative == 0:
         raise InputError(
@@ -108,7 +121,7 @@ def units_among(subjects: Ints, labels: Ints) -> Ints:
     return np.unique(subjects * (labels.max() + 1) + labels, return_inverse=True)[1]
 
 
-def _renumbered(codes: Ints) -> Ints:
+def renumbered(codes: Ints) -> Ints:
     """In order of first appearance, so that the names of batches and subjects play no part."""
     first, inverse = np.unique(codes, return_index=True, return_inverse=True)[1:]
     return np.argsort(np.argsort(first))[inverse]
@@ -150,7 +163,7 @@ def _make_ups(subjects: Ints, strata: Ints, outcome: Outcome) -> Ints:
             association(present.astype(np.float64), True, own, np.arange(count)) for present in presences
         ]
         blocks = agreeing_in(np.array(p_values) < _PRESENCE_LEVEL, linked)
-    return _renumbered(blocks[subjects])
+    return renumbered(blocks[subjects])
 
 
 def _linked_strata(subjects: Ints, strata: Ints) -> Ints:
@@ -162,5 +175,5 @@ def _linked_strata(subjects: Ints, strata: Ints) -> Ints:
         merged = np.arange(strata.max() + 1)
         np.minimum.at(merged, blocks, lowest[subjects])
         if (merged[blocks] == blocks).all():
-            return _renumbered(blocks)
+            return renumbered(blocks)
         blocks = merged[merged][blocks]

@@ -73,7 +73,7 @@ def design_columns(spec: Analysis) -> list[str]:
 
 
 def role_columns(spec: Analysis) -> list[str]:
-    return [*outcome_columns(spec), *design_columns(spec)]
+    return [*outcome_columns(spec), *design_columns(spec), *dict.fromkeys(spec.covariates)]
 
 
 def choose_predictors(
@@ -159,7 +159,7 @@ def _check_names(dataset: Dataset, spec: Analysis, roles: set[str]) -> None:
     conflicts = {
         "is in both include and exclude": include & set(spec.exclude),
         "is in both categorical and ordered": categorical & ordered,
-        "is the outcome, strata or groups, so it cannot be in include or ordered": roles
+        "is the outcome, strata, groups or a covariate, so it cannot be in include or ordered": roles
         & (include | ordered),
         "is an annotation, so it is no predictor unless it is in include": loose & (categorical | ordered),
     }

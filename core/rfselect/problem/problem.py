@@ -11,15 +11,19 @@ from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError, LimitError, Notice, listing
 from rfselect.problem.adjustment import less_block_medians
 from rfselect.problem.counts import failed_libraries, find_amounts
+from rfselect.problem.covariates import with_covariates
 from rfselect.problem.design import Design, make_design
+from rfselect.problem.factors import with_hidden_factors
 from rfselect.problem.inference import with_design
 from rfselect.problem.outcome import Outcome, check_outcome, read_outcome, reference_first
 from rfselect.problem.predictors import Predictors, choose_predictors, role_columns
 from rfselect.problem.preparation import Preparation, prepare
-from rfselect.problem.samples import chosen_rows, require_samples, stratum_codes, subject_codes
+from rfselect.problem.projection import residuals
+from rfselect.problem.samples import NO_COVARIATE, chosen_rows, require_samples, stratum_codes, subject_codes
 from rfselect.problem.steps import Samples
 from rfselect.result import LeftOut, Usage
 from rfselect.spec import Analysis
+from rfselect.threads import without_blas_threads
 
 MOST_SAMPLES = 50_000_000
 _FAILED = "a failed library, with under 1% of the usual counts"
@@ -89,7 +93,9 @@ def make_problem(dataset: Dataset, spec: Analysis, rows: Ints | None = None) -> 
         raise LimitError(f"An analysis takes at most {MOST_SAMPLES:,} samples.", "too_many_samples")
     roles = role_columns(spec)
     if len(set(roles)) < len(roles):
-        raise InputError("The outcome, strata and groups must be different columns.", "contradictory_options")
+        raise InputError(
+            "The outcome, strata, groups and covariates must be different columns.", "contradictory_options"
+        )
     rows, left_out = chosen_rows(
         dataset, spec, np.arange(dataset.n_samples) if rows is None else np.sort(rows)
     )
@@ -99,7 +105,11 @@ def make_problem(dataset: Dataset, spec: Analysis, rows: Ints | None = None) -> 
 def _problem(dataset: Dataset, asked: Analysis, rows: Ints, left_out: dict[str, Ints]) -> Problem:
     warnings = [
         Notice(code=code, detail=f"Left out {listing([dataset.sample_labels[row] for row in at])}: {reason}.")
-        for reason, code in (("no values", "empty_samples"), (_FAILED, "failed_libraries"))
+        for reason, code in (
+            ("no values", "empty_samples"),
+            (NO_COVARIATE, "missing_covariates"),
+            (_FAILED, "failed_libraries"),
+        )
         if (at := left_out.get(reason)) is not None
     ]
     require_samples(len(rows))
@@ -135,9 +145,10 @@ def _problem(dataset: Dataset, asked: Analysis, rows: Ints, left_out: dict[str, 
     strata, groups = (codes if codes is None else codes[order] for codes in (strata, groups))
     names = [] if groups is None else [dataset.sample_labels[row] for row in rows]
     design = make_design(outcome, strata, groups, names, warnings)
+    design = with_covariates(design, dataset, spec, rows, outcome)
     if outcome.task == "regression" and design.adjusts:
         # Else the differences between batches or subjects would drown what the predictors can explain.
-        outcome = replace(outcome, y=less_block_medians(outcome.y, design.blocks))
+        outcome = replace(outcome, y=less_block_medians(residuals(outcome.y, design.basis), design.blocks))
         order = np.argsort(outcome.y, kind="stable")
         rows, outcome, design = rows[order], outcome.of(order), design.of(order)
     settled = {
@@ -148,6 +159,10 @@ def _problem(dataset: Dataset, asked: Analysis, rows: Ints, left_out: dict[str, 
     spec = spec.model_copy(update=settled)
     given = Samples(dataset, rows, lambda positions: predictors.candidates.read(columns[positions], rows))
     preparation = prepare(given, columns, amounts, outcome, design)
+    numbers = np.flatnonzero(~predictors.many_levels[columns])
+    with without_blas_threads():
+        design = with_hidden_factors(design, preparation.samples, numbers, outcome, spec.hidden_factors)
+    spec = spec.model_copy(update={"hidden_factors": design.hidden_factors})
     return Problem(dataset, rows, columns, outcome, design, predictors, left_out, warnings, spec, preparation)
 
 

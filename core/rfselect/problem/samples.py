@@ -6,11 +6,13 @@ from rfselect.arrays import Flags, Ints
 from rfselect.data.dataset import Column, Dataset
 from rfselect.errors import InputError, listing
 from rfselect.problem import names
+from rfselect.problem.covariates import lack_a_covariate
 from rfselect.problem.predictors import role_columns
 from rfselect.spec import Analysis
 from rfselect.threads import column_chunks
 
 FEWEST_SAMPLES = 4
+NO_COVARIATE = "a missing covariate"
 _MOST_NUMBERED_STRATA = 10
 _FEWEST_MEASURED = 5
 """With fewer numeric variables, that all of them are missing can itself be a finding."""
@@ -35,6 +37,7 @@ def chosen_rows(dataset: Dataset, spec: Analysis, rows: Ints) -> tuple[Ints, dic
     if spec.where:
         reasons["not in where"] = ~np.all([_has(dataset, *each) for each in spec.where.items()], axis=0)
     reasons["no values"] = _without_values(dataset, spec)
+    reasons[NO_COVARIATE] = lack_a_covariate(dataset, spec)
     left_out = {}
     for reason, applies in reasons.items():
         if applies[rows].any():

@@ -44,6 +44,12 @@ class TuningPlan(Trials[Simulation]):
     spec: Tuning
 
     def __init__(self, dataset: Dataset, spec: Tuning) -> None:
+        if spec.covariates or spec.hidden_factors:
+            raise InputError(
+                "A tuning permutes the outcome, which would cut its link to covariates and hidden factors. "
+                "Tune without them, and add them to the recommended analysis.",
+                "contradictory_options",
+            )
         usual, self.seed = selection_of(dataset, spec)
         self.problem, self.analysis = usual.problem, usual.spec
         self.warnings, self._usual_seconds = usual.warnings, usual.estimate.seconds
