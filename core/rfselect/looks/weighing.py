@@ -17,7 +17,7 @@ from rfselect.looks.tails import Look, rank_slack
 
 _COLUMNS_TRIED, _CELLS_TRIED, _DRAWS_TRIED, _MOST_CELLS_PERMUTED = 256, 1 << 19, 32_768, 1 << 21
 _PLANTED_T = 3.5
-_TAIL, _TEMPER_BY_CHANCE = 0.002, 1.04
+_TAIL, _TEMPER_BY_CHANCE, _FEW_DEGREES = 0.002, 1.04, 4
 _LEAST_VALUE_WEIGHT, _LEAST_RANK_WEIGHT = 0.01, 0.1
 
 
@@ -36,9 +36,7 @@ def weigh_shift_looks(view: View, survey: Survey, prior_freedom: float) -> Weigh
         return Weights()
     tried = numbers[:: math.ceil(len(numbers) / min(_COLUMNS_TRIED, max(8, _CELLS_TRIED // units.n)))]
     fitted, plain = sides.contrasts[sides.value], Kind(0, False, 0)
-    noise = np.nan_to_num(units.centred(view.read(tried).values)) / np.sqrt(survey.squares[tried, None])
-    noise -= noise @ fitted.T @ fitted
-    noise /= np.maximum(np.linalg.norm(noise, axis=1, keepdims=True), 1e-9)
+    noise = _residuals(view.read(tried).values / np.sqrt(survey.squares[tried, None]), fitted, view)
     value, rank, _ = view.ranges(plain)
     temper = _temper(noise, fitted, Look(*value, units.freedom), view)
     planted = noise + _PLANTED_T / math.sqrt(units.residual_freedom) * fitted[0]
@@ -55,12 +53,28 @@ def weigh_shift_looks(view: View, survey: Survey, prior_freedom: float) -> Weigh
     return Weights(rank=max(handicap, _LEAST_RANK_WEIGHT), temper=temper)
 
 
+def _residuals(values: Floats, fitted: Floats, view: View) -> Floats:
+    """Of length 1."""
+    noise = np.nan_to_num(view.units.centred(values))
+    noise -= noise @ fitted.T @ fitted
+    noise /= np.maximum(np.linalg.norm(noise, axis=1, keepdims=True), 1e-9)
+    return noise
+
+
 def _temper(noise: Floats, fitted: Floats, look: Look, view: View) -> float:
     """Outliers or skew in a small group make the t test overstate its surprise, by about this factor."""
     count = max(1, min(_DRAWS_TRIED // len(noise), _MOST_CELLS_PERMUTED // fitted.size))
     if count * len(noise) < 10 / _TAIL:
         return 1.0
-    products = noise @ permuted_sides(fitted, count, view.units, 0)
-    explained = np.quantile((products.reshape(len(noise), -1, count) ** 2).sum(axis=1), 1 - _TAIL)
-    stated = float(look.surprise(explained / max(1 - explained, 1e-9)))
-    return round(max(1.0, stated / -math.log(_TAIL) / _TEMPER_BY_CHANCE), 2)
+    permuted = permuted_sides(fitted, count, view.units, 0)
+
+    def stated(noise: Floats) -> float:
+        products = (noise @ permuted).reshape(len(noise), -1, count)
+        explained = np.quantile((products**2).sum(axis=1), 1 - _TAIL)
+        return float(look.surprise(explained / max(1 - explained, 1e-9)))
+
+    due = -math.log(_TAIL)
+    if view.units.residual_freedom < _FEW_DEGREES:
+        # Residuals in so few dimensions have a long tail even where the noise is normal.
+        due = max(due, stated(_residuals(np.random.default_rng(0).normal(size=noise.shape), fitted, view)))
+    return round(max(1.0, stated(noise) / due / _TEMPER_BY_CHANCE), 2)
