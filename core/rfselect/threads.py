@@ -1,9 +1,8 @@
 """Work on several threads whose answers arrive in a fixed order, so that sums never depend on timing."""
 
-import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import TypeVar
@@ -16,11 +15,16 @@ Answer = TypeVar("Answer")
 _CELLS_AT_ONCE = 1 << 17
 
 
-def available_threads() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def awaited(future: Future[Answer], check: Callable[[], object]) -> Answer:
+    """The future's answer. Meanwhile `check` is called ten times a second, and may raise."""
+    while not wait([future], 0.1).done:
+        check()
+    return future.result()
 
 
-def ordered_map(function: Callable[[Item], Answer], items: Sequence[Item], threads: int) -> Iterator[Answer]:
+def ordered_map(
+    function: Callable[[Item], Answer], items: Sequence[Item], threads: int
+) -> Generator[Answer, None, None]:
     """Like `map`, but running a few items ahead. `Executor.map` would hold every answer at once."""
     if threads == 1 or len(items) <= 1:
         yield from map(function, items)

@@ -78,6 +78,7 @@ class Database:
                 with _transaction(self._writer.execution_options(frugal=True)) as session:
                     answer = change(session, *args, **kwargs)
         self.shrink()
+        sqlite.Reserve(self.engine).fill()
         return answer
 
     def shrink(self, fewest_pages: int = 0) -> None:

@@ -17,7 +17,7 @@ INTERRUPTED = Notice(
     code="reading_interrupted", detail="The service stopped while it read this file. Upload it again."
 )
 
-_WORTH_RETRYING = (INTERRUPTED.code, "reader_died", "out_of_memory", "internal_error")
+_WORTH_RETRYING = (INTERRUPTED.code, "reader_died", "out_of_memory", "disk_full", "internal_error")
 
 
 def not_found(dataset_id: str) -> NotFound:

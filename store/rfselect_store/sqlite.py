@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sqlite3
+import sys
 import time
 from pathlib import Path
 from typing import Any
@@ -58,6 +59,8 @@ class Reserve:
 
     def fill(self) -> None:
         """As far as the disk allows."""
+        if sys.platform != "linux":
+            return
         with contextlib.suppress(OSError), self._path.open("ab") as file:
             os.posix_fallocate(file.fileno(), 0, _RESERVE_BYTES)
 

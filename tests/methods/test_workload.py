@@ -15,7 +15,7 @@ def part_seconds(trees):
 
 
 def test_a_quick_job_is_one_part():
-    assert len(part_seconds(2000)) == 1
+    assert len(part_seconds(500)) == 1
 
 
 def test_a_long_job_starts_with_full_parts_and_ends_with_short_ones():

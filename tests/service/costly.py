@@ -1,8 +1,8 @@
 """The costliest requests that are within the limits, or only just past them."""
 
 from rfselect_api.bodies import MOST_VALUES
+from tests.service.servers import program
 
-MANY = MOST_VALUES - 100
 GRID = {"min_node_size": list(range(1, 21)), "max_depth": list(range(1, 11))}
 TUNING = {"kind": "tuning", "outcome": "class", "grid": GRID, "replicates": 1000}
 FORESTS = {"name": "calibrated", "forests": 100_000}
@@ -13,7 +13,14 @@ METHODS = {"forests": FORESTS, "permutations": PERMUTATIONS, "rounds": ROUNDS, "
 STUDY = {"kind": "study", "dataset_id": None, "replicates": 1000}
 
 
-def costly_specs():
+def capped(api):
+    """To 1.5 GiB of memory and two minutes of CPU in each process."""
+    api.command[:0] = [program("prlimit"), f"--data={3 << 29}", "--cpu=120"]
+    api.options["env"]["OPENBLAS_NUM_THREADS"] = "1"  # each thread's buffers would count
+    return api
+
+
+def costly_specs(many=MOST_VALUES - 100):
     """By name, for a table with the outcome `class` and the variable `gene1`."""
     selection = {"outcome": "class"}
     specs = {}
@@ -37,18 +44,18 @@ def costly_specs():
         | {"methods": ["calibrated", "vita", ROUNDS, STEPS], "grid": depths, "forest": {"trees": 1}}
         | {"design": {"name": "study_1", "samples": 100_000, "variables": 250}},
         "too many values": selection | {"exclude": [[]] * 2_700_000},
-        "bad items": selection | {"exclude": [None] * MANY},
-        "bad grid values": TUNING | {"grid": {"mtry": [None] * MANY}},
-        "bad methods": STUDY | {"methods": ["?"] * MANY},
-        "bad levels": selection | {"ordered": dict.fromkeys(map(str, range(MANY)), 0)},
-        "unknown fields": selection | dict.fromkeys(map(str, range(MANY)), 0),
-        "unknown options": selection | {"forest": dict.fromkeys(map(str, range(MANY)), 0)},
-        "numbers for names": selection | {"exclude": [0.5] * MANY},
-        "unknown samples": selection | {"exclude_samples": list(map(str, range(MANY)))},
-        "repeated names": TUNING | {"exclude": ["gene1"] * MANY},
-        "repeated names, stability": selection | {"kind": "stability", "categorical": ["gene1"] * MANY},
+        "bad items": selection | {"exclude": [None] * many},
+        "bad grid values": TUNING | {"grid": {"mtry": [None] * many}},
+        "bad methods": STUDY | {"methods": ["?"] * many},
+        "bad levels": selection | {"ordered": dict.fromkeys(map(str, range(many)), 0)},
+        "unknown fields": selection | dict.fromkeys(map(str, range(many)), 0),
+        "unknown options": selection | {"forest": dict.fromkeys(map(str, range(many)), 0)},
+        "numbers for names": selection | {"exclude": [0.5] * many},
+        "unknown samples": selection | {"exclude_samples": list(map(str, range(many)))},
+        "repeated names": TUNING | {"exclude": ["gene1"] * many},
+        "repeated names, stability": selection | {"kind": "stability", "categorical": ["gene1"] * many},
         "long name": {"outcome": "\N{DNA DOUBLE HELIX}" * 600_000},
         "long method": selection | {"method": "x" * 8_000_000},
         "long field": selection | {"x" * 8_000_000: 1},
-        "large metadata": selection | {"metadata": {"a": [{}] * (MANY // 2)}},
+        "large metadata": selection | {"metadata": {"a": [{}] * (many // 2)}},
     }

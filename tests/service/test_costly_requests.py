@@ -9,35 +9,33 @@ import httpx
 import pytest
 
 from tests.service.client import QUICK, code
-from tests.service.costly import costly_specs
-from tests.service.servers import Api, program
+from tests.service.costly import capped, costly_specs
+from tests.service.servers import Api
 
 
 @pytest.fixture(scope="module")
 def api(tmp_path_factory):
-    api = Api(tmp_path_factory.mktemp("costly"), "api")
-    api.command[:0] = [program("prlimit"), f"--data={3 << 29}", "--cpu=120"]
-    api.options["env"]["OPENBLAS_NUM_THREADS"] = "1"  # each thread's buffers would count
-    with api:
+    with capped(Api(tmp_path_factory.mktemp("costly"), "api")) as api:
         yield api
 
 
 def test_each_is_planned_or_refused_briefly(api):
     client = api.client()
     dataset_id = client.upload()
-    for name, spec in costly_specs().items():
+    for name, spec in costly_specs(many=20_000).items():
         if not name.startswith(("widest", "tallest")):
             body = json.dumps({"dataset_id": dataset_id} | spec, separators=(",", ":"))
             response = client.post("/v1/jobs/check", content=body)
             if response.is_error:
                 assert response.status_code in (413, 422), name
                 assert code(response)[1] != "out_of_memory", name
-            assert len(response.content) < 20_000, name
+                assert len(response.content) < 20_000, name
+                assert " more" not in response.json()["detail"] or name == "unknown samples", name
 
 
 def test_a_queue_of_them_lets_others_pass_and_goes_with_its_client(api):
     greedy, modest = api.client(), api.client()
-    slow = json.dumps(costly_specs()["tallest study"])
+    slow = json.dumps(costly_specs(many=1)["tallest study"])
     modest_body = {"dataset_id": modest.upload(), **QUICK}
     with ThreadPoolExecutor(20) as pool:
 

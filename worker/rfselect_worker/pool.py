@@ -2,10 +2,10 @@
 
 import contextlib
 import os
-import select
 import subprocess
 import sys
 import time
+from multiprocessing.connection import wait
 from pathlib import Path
 
 import psutil
@@ -36,7 +36,7 @@ class Pool:
 
     def is_ready(self) -> bool:
         pipe = self._celery.stdout
-        if pipe and not self._slots and select.select([pipe], [], [], 0)[0]:
+        if pipe and not self._slots and wait([pipe.fileno()], 0):
             self._slots = self._children()
         return bool(self._slots)
 

@@ -25,6 +25,8 @@ from rfselect_store.settings import Settings
 
 _HEARTBEAT_SECONDS = 0.4
 """Also how soon a slot learns that its job was cancelled."""
+_SECONDS_TO_STOP = 1.2
+"""A slot that computes on for this long after losing its part ends, and is replaced."""
 _RETRY_SECONDS = 0.5
 
 log = logging.getLogger(__name__)
@@ -41,6 +43,15 @@ def _patiently(action: Callable[Arguments, Answer]) -> Callable[Arguments, Answe
                 time.sleep(_RETRY_SECONDS)
 
     return repeated
+
+
+def _end_slot_unless(stopped: threading.Event, claim: Claim) -> None:
+    """For a step that cannot be interrupted, such as compiling. A slot that waits for a core is spared."""
+    deadline = time.process_time() + _SECONDS_TO_STOP / 2
+    while not stopped.wait(_SECONDS_TO_STOP):
+        if time.process_time() > deadline:
+            log.warning("Dropped a part by ending its slot", extra={"job_id": claim.job_id})
+            os._exit(1)
 
 
 class Slot:
@@ -156,6 +167,7 @@ class Slot:
             while not done.wait(_HEARTBEAT_SECONDS):
                 if not self._write(leases.renew, claim, self._holder, fraction_done):
                     lost.set()
+                    _end_slot_unless(done, claim)
                     return
 
         threading.Thread(target=beat, daemon=True).start()

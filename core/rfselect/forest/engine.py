@@ -1,11 +1,14 @@
 """Growing a forest batch by batch and keeping only sums, so that memory does not grow with the trees."""
 
 import math
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import cached_property, partial
 
 import numpy as np
 
 from rfselect.arrays import Arrays, Floats, Ints
+from rfselect.forest.cost import MOST_COLUMNS_REMEMBERED
 from rfselect.forest.growing.grower import Grower, bagging_for
 from rfselect.forest.importance.conditioning import Conditioning, log_p_values_against, new_testing
 from rfselect.forest.importance.losses import new_loss
@@ -20,12 +23,12 @@ from rfselect.forest.simd.memory import scratch
 from rfselect.parts import Control
 from rfselect.problem.problem import Problem
 from rfselect.spec import Forest
-from rfselect.threads import ordered_map
+from rfselect.threads import awaited, ordered_map
 
 _BATCH_SECONDS = 0.004
 _BATCH_SECONDS_PER_COLUMN = 5e-8
 """Each batch clears and adds a number per column, which must stay a small share of its work."""
-_MOST_COLUMNS_REMEMBERED = 4096
+_SLOW_TREE_SECONDS = 0.01
 _MOST_BYTES_SHADOWED = 8 << 20
 """Stored shadows are quicker to read, until they push the ranks out of the CPU's caches."""
 _NULL_OUTCOME, _SHADOWS, _CORRECTION, _HALVES, _TREES = range(5)
@@ -52,7 +55,7 @@ class Engine:
         """What these trees of the forest add up to."""
         columns = self._columns_for(request, control.threads)
         growers = self.growers(request, columns)
-        remembered = len(columns.ranks) if len(columns.ranks) <= _MOST_COLUMNS_REMEMBERED else 0
+        remembered = len(columns.ranks) if len(columns.ranks) <= MOST_COLUMNS_REMEMBERED else 0
         conditional = request.importance == "conditional_permutation"
         known = np.zeros((remembered, remembered), np.uint8) if conditional else None
 
@@ -63,14 +66,25 @@ class Engine:
             return sums
 
         seconds = max(_BATCH_SECONDS, _BATCH_SECONDS_PER_COLUMN * len(columns.traits))
-        count = math.ceil(len(trees) * request.tree_seconds(self.forest, self.problem) / seconds)
+        tree_seconds = request.tree_seconds(self.forest, self.problem)
+        count = math.ceil(len(trees) * tree_seconds / seconds)
         # A number that common thread counts divide leaves no thread idle at the end.
         size = math.ceil(len(trees) / (count if count < 8 else count - count % 8))
         batches = [trees[start : start + size] for start in range(0, len(trees), size)]
         total: Arrays = {}
-        for done, sums in enumerate(ordered_map(run_batch, batches, control.threads), 1):
-            add_sums(total, sums)
-            control.on_progress(done / len(batches))
+        answers = ordered_map(run_batch, batches, control.threads)
+        # Slow trees grow off this thread, so that it can be interrupted. Leaving stops them, and then waits.
+        with ExitStack() as leaving:
+            leaving.callback(answers.close)
+            waiter = (
+                leaving.enter_context(ThreadPoolExecutor(1)) if tree_seconds > _SLOW_TREE_SECONDS else None
+            )
+            for grower in growers:
+                leaving.callback(grower.stop.fill, 1)
+            for done in range(len(batches)):
+                check = partial(control.on_progress, done / len(batches))
+                add_sums(total, awaited(waiter.submit(next, answers), check) if waiter else next(answers))
+                control.on_progress((done + 1) / len(batches))
         if request.importance == "corrected_impurity":
             total["importance"] = np.subtract(*total["importance"].reshape(2, -1))
         if len(growers) > 1:
@@ -139,6 +153,8 @@ class Engine:
     def _batch_sums(self, request: Request, grower: Grower, numbers: range, known: Array | None) -> Arrays:
         trees, gains = grower.grow(numbers)
         sums: Arrays = {}
+        if grower.stop[0]:
+            return sums
         if request.importance == "holdout_permutation":
             trees.drawn[:, np.isin(grower.bagging.subject_of, grower.bagging.members)] = 1
         if request.permutes:
@@ -159,7 +175,7 @@ class Engine:
     ) -> Floats:
         width, samples = grower.columns.ranks.shape
         most_nodes = int(np.diff(trees.roots).max())
-        work = new_permuting(width, samples, most_nodes)
+        work = new_permuting(width, samples, most_nodes, grower.stop)
         conditioning = None
         if known is not None:
             marks = np.empty((min(width, most_nodes // 2 + 1), samples), np.int64)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rfselect.arrays import Arrays, Floats, Ints
-from rfselect.forest.cost import tree_seconds
+from rfselect.forest.cost import permuting_seconds, tree_seconds
 from rfselect.forest.settings import mtry_for
 from rfselect.problem.problem import Problem
 from rfselect.spec import Forest, ImportanceName
@@ -55,8 +55,9 @@ class Request:
         return count * (1 + self.shadows + self.rivals * -(-FEWEST_RIVALS // count))
 
     def tree_seconds(self, forest: Forest, problem: Problem) -> float:
-        seconds = tree_seconds(forest, problem, mtry_for(forest, self.width(problem)), self.predicts)
-        return seconds * (4 if self.importance == "conditional_permutation" else 1)
+        width, conditional = self.width(problem), self.importance == "conditional_permutation"
+        seconds = tree_seconds(forest, problem, mtry_for(forest, width), self.predicts, _categories(problem))
+        return seconds + self.permutes * permuting_seconds(forest, problem, width, conditional, self.trees)
 
     def seconds(self, forest: Forest, problem: Problem) -> float:
         return 2e-4 + 1e-9 * problem.n * self.width(problem) + self.trees * self.tree_seconds(forest, problem)
@@ -70,6 +71,12 @@ class Request:
         return np.divide(
             mean, error, out=np.zeros_like(mean), where=error > 1e-7 * np.abs(mean) / self.trees**0.5
         )
+
+
+def _categories(problem: Problem) -> float:
+    """Their share of the predictors."""
+    many_levels = problem.predictors.many_levels
+    return float(many_levels[problem.columns].mean()) if many_levels.any() else 0.0
 
 
 def add_sums(total: Arrays, more: Arrays) -> None:

@@ -12,6 +12,8 @@ from rfselect.forest.simd.memory import cells_from, lane_count
 from rfselect.forest.simd.sorting import sort_list
 
 _NO_CLASS = -1
+_WEIGHT, _RESPONSE = range(2)
+"""A level's two sums."""
 _LEVEL_BITS = 26
 _LEVEL_MASK = (1 << _LEVEL_BITS) - 1
 _MEAN_STEPS = 2.0**36
@@ -59,20 +61,22 @@ def _place_levels(
     for row in range(rows):
         level, weight = levels[sample_of(entries[row])], np.float64(weight_of(entries[row]))
         value = response[row] if of_class == _NO_CLASS else 1.0 * (response[row] == of_class)
-        before = sums[2 * level]
+        at = 2 * level
+        before = sums[at + _WEIGHT]
         keys[count] = level
         count = np.uint32(count + (before == 0))
-        sums[2 * level], sums[2 * level + 1] = before + weight, sums[2 * level + 1] + weight * value
+        sums[at + _WEIGHT] = before + weight
+        sums[at + _RESPONSE] += weight * value
     least, greatest = np.inf, -np.inf
     for index in range(count):
         at = 2 * keys[index]
-        sums[at + 1] /= sums[at]
-        least, greatest = min(least, sums[at + 1]), max(greatest, sums[at + 1])
+        sums[at + _RESPONSE] /= sums[at + _WEIGHT]
+        least, greatest = min(least, sums[at + _RESPONSE]), max(greatest, sums[at + _RESPONSE])
     scale = _MEAN_STEPS / (greatest - least) if greatest > least else 0.0
     for index in range(count):
         at = 2 * keys[index]
-        keys[index] |= int((sums[at + 1] - least) * scale + 0.5) << _LEVEL_BITS
-        sums[at] = sums[at + 1] = 0
+        keys[index] |= int((sums[at + _RESPONSE] - least) * scale + 0.5) << _LEVEL_BITS
+        sums[at + _WEIGHT] = sums[at + _RESPONSE] = 0
     sort_list(keys, 0, signed(count))
     place, previous = 0, -1
     for index in range(count):

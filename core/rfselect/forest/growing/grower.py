@@ -93,6 +93,8 @@ class Grower:
             not conditional and len(columns.values) > 0,
         )
         self._own = threading.local()
+        self.stop = scratch(1, np.uint8)
+        """Set it from any thread to give up the trees that are growing. The grower is then of no use."""
         # Each split lists the levels of its lighter side, and a sample is on that side at most log2 times.
         self.listed_levels = self.entries * heaviest.bit_length() if has_categories else 0
 
@@ -147,6 +149,7 @@ class Grower:
             level_keys=scratch(self.levels + 1, np.int64),
             level_places=scratch(self.levels, np.uint32),
             level_counts=scratch(lanes, np.int64),
+            stop=self.stop,
         )
 
 

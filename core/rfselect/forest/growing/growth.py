@@ -47,6 +47,8 @@ def grow_trees(
             if searches == 0:
                 break
             search_block(criterion, columns, searches, limits, work)
+            if work.stop[0]:
+                return
             unfinished = 0
             for at in range(searches):
                 search = work.searches[np.uint32(at)]

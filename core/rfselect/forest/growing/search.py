@@ -65,6 +65,8 @@ def search_block(
             transposed = fill_keys(columns, search, limits.rank_shift, transposed, work)
     totals = Totals(load(work.lane_totals, _WHOLE), load(work.lane_totals, _SECOND), heaviest, channels)
     for attempt in range(orderings + (traits & HAS_MISSING)):
+        if work.stop[0]:
+            break
         ordering = attempt if attempt < orderings else MISSING_LAST
         if ordering == MISSING_LAST:
             # Rank 0 wraps round to the top, which sends the missing values right.

@@ -36,9 +36,11 @@ class Permuting(NamedTuple):
     first_node: Array
     """Per column, the head of the list of the tree's nodes that split on it, or -1."""
     next_node: Array
+    stop: Array
+    """As in `Workspace`."""
 
 
-def new_permuting(width: int, samples: int, most_nodes: int) -> Permuting:
+def new_permuting(width: int, samples: int, most_nodes: int, stop: Array) -> Permuting:
     return Permuting(
         stream=scratch(1, np.uint64),
         samples=scratch(samples, np.uint32),
@@ -51,6 +53,7 @@ def new_permuting(width: int, samples: int, most_nodes: int) -> Permuting:
         used=scratch(most_nodes, np.int32),
         first_node=np.full(width, _END, np.int32),
         next_node=scratch(most_nodes, np.int32),
+        stop=stop,
     )
 
 
@@ -75,6 +78,8 @@ def add_permutation_losses(
         if conditioning is not None:
             mark_cells(columns, trees, root, used, work.first_node, work.next_node, out_of_bag, conditioning)
         for slot in range(len(used)):
+            if work.stop[0]:
+                return
             if conditioning is not None:
                 donors_within_cells(columns, used, slot, out_of_bag, conditioning, work.stream, work.donors)
             moved = _divert(columns.ranks, trees, root, used[slot], out_of_bag, conditioning is None, work)

@@ -168,3 +168,5 @@ class Workspace(NamedTuple):
     level_places: Array
     level_counts: Array
     """Per lane, and 0 for a number."""
+    stop: Array
+    """One flag for all threads. Once it is set, kernels soon return, and their work is void."""
