@@ -2,14 +2,13 @@
 
 from pydantic import Field
 
-from rfselect.errors import LimitError
 from rfselect_api.bodies import Labels, ShortText, parse_object, validated
 from rfselect_store import datasets, jobs, panels
 from rfselect_store.addresses import allowed_url
 from rfselect_store.database import connect
 from rfselect_store.jobs import CheckedJob
 from rfselect_store.models import Job, Json, Key
-from rfselect_store.planning import plan_stored
+from rfselect_store.planning import check_stored
 from rfselect_store.settings import Settings
 
 
@@ -55,13 +54,4 @@ def _check(
     if envelope.dataset_id is not None:
         connect(settings).read(datasets.get_ready, project, envelope.dataset_id)
     model = panels.model_for(settings, project, spec)
-    plan = plan_stored(settings, envelope.dataset_id, spec, model)
-    if plan.estimate.memory_bytes > settings.max_job_memory_bytes:
-        raise LimitError(
-            f"The job needs about {plan.estimate.memory_bytes:,} bytes of memory, and a worker has "
-            f"{settings.max_job_memory_bytes:,} (RFSELECT_MAX_JOB_MEMORY_BYTES). "
-            "Use fewer variables or samples.",
-            "job_too_large",
-        )
-    filled = plan.spec.model_dump(mode="json")
-    return CheckedJob(spec=filled, warnings=plan.warnings, estimate=plan.estimate), model
+    return check_stored(settings, envelope.dataset_id, spec, model), model

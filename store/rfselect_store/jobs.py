@@ -52,7 +52,8 @@ class CheckedJob(BaseModel, use_attribute_docstrings=True):
     """A job that can run."""
 
     spec: dict[str, JsonValue]
-    """With every default filled in. Submitting it again gives the same result."""
+    """Submitting it again gives the same result. Every default is filled in, unless a warning is
+    `provisional_check`."""
     warnings: list[Notice]
     """What to know before relying on the result."""
     estimate: Estimate

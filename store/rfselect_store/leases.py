@@ -134,6 +134,13 @@ def held(session: Session, claim: Claim) -> tuple[Job, Part]:
     return job, part
 
 
+def settle(session: Session, claim: Claim, checked: jobs.CheckedJob) -> None:
+    """Replace what a provisional check said of the job."""
+    job, _ = held(session, claim)
+    for column, value in checked.model_dump(mode="json").items():
+        setattr(job, column, value)
+
+
 def begin_stage(session: Session, claim: Claim, stage: Stage, keeper: Holder | None) -> Claim | None:
     """Replace the job's stage. A `keeper` goes straight on to the first part, without queueing for it."""
     state = compress_arrays(stage.state)  # before the first statement begins the transaction

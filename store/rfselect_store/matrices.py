@@ -16,12 +16,12 @@ from sqlalchemy import select
 from rfselect.arrays import Floats
 from rfselect.data.dataset import Column, Dataset
 from rfselect.data.description import ColumnSummary, describe_columns
-from rfselect.data.matrices.base import Cells, Matrix, Ranges
+from rfselect.data.matrices.base import Cells, Matrix
 from rfselect.data.matrices.calls import Calls
 from rfselect.data.matrices.dense import Dense
 from rfselect.data.matrices.form import Form
 from rfselect.data.matrices.sparse import Sparse
-from rfselect.data.matrices.unloaded import Unloaded
+from rfselect.data.matrices.unloaded import Unloaded, summaries_of
 from rfselect.data.record import ReadingRecord
 from rfselect_store import chunks, datasets
 from rfselect_store.chunks import StoredArray
@@ -42,7 +42,7 @@ def save(database: Database, dataset_id: str, dataset: Dataset) -> int:
     matrix, write = dataset.matrix, partial(chunks.write, database, dataset_id)
     assert isinstance(matrix, Form)
     annotations = np.array([column.values for column in dataset.annotations.values()], np.float64)
-    arrays = {"annotations": annotations, "ranges": np.array(matrix.ranges()), **matrix.arrays()}
+    arrays = {"annotations": annotations, "summaries": summaries_of(matrix), **matrix.arrays()}
     stored_bytes, position, stored = write(_COLUMNS, to_json(describe_columns(dataset))), _FIRST_BLOCK, {}
     for name, array in arrays.items():
         stored[name] = StoredArray.beginning(array, position)
@@ -70,7 +70,7 @@ def columns(database: Database, dataset_id: str) -> Iterator[ColumnSummary]:
 
 
 def load(database: Database, dataset_id: str, cache_bytes: int, most_cells: float = np.inf) -> Dataset:
-    """A matrix of more than `most_cells` is left `Unloaded`, if its columns' ranges were stored with it."""
+    """A matrix of more than `most_cells` is left `Unloaded`, unless version 0.1 stored it."""
     query = select(DatasetRecord.sha256, DatasetRecord.description).filter_by(id=dataset_id)
     with database.reading() as session:
         sha256, description = session.execute(query).first() or (None, None)
@@ -134,9 +134,8 @@ def _arrays(database: Database, dataset_id: str, header: Json, most_cells: float
     annotations = fetch("annotations", 0, len(header["annotations"]))
     if samples * variables <= most_cells:
         return annotations, restored(range(variables))
-    least, greatest, incomplete = fetch("ranges", 0, len(Ranges._fields))
-    ranges = Ranges(least, greatest, incomplete > 0)
-    return annotations, Unloaded(restored, samples, header["bytes"], header["missing"], ranges)
+    summaries = fetch("summaries", 0, stored["summaries"].shape[0])
+    return annotations, Unloaded(restored, samples, header["bytes"], header["missing"], summaries)
 
 
 def _arrays_of_0_1(database: Database, dataset_id: str, header: Json) -> tuple[Floats, Matrix]:

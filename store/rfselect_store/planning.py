@@ -2,13 +2,15 @@
 
 from pydantic import ValidationError
 
-from rfselect.errors import InputError, invalid_spec, listing
+from rfselect.data.matrices.unloaded import PROVISIONAL
+from rfselect.errors import InputError, LimitError, invalid_spec, listing
 from rfselect.jobs import plan_job
 from rfselect.parts import Plan
 from rfselect.registry import job_kinds
 from rfselect.spec import JobSpec
 from rfselect_store import matrices
 from rfselect_store.database import connect
+from rfselect_store.jobs import CheckedJob
 from rfselect_store.models import Json
 from rfselect_store.settings import Settings
 
@@ -24,6 +26,38 @@ def parse_spec(fields: Json) -> JobSpec:
         return MODELS[kind].model_validate(fields)
     except ValidationError as error:
         raise invalid_spec(error) from None
+
+
+def check_stored(
+    settings: Settings, dataset_id: str | None, fields: Json, model: bytes | None = None
+) -> CheckedJob:
+    """A large matrix is not loaded. Its job then keeps the spec as asked, for a worker to fill in."""
+    spec, dataset = parse_spec(fields), None
+    if dataset_id is not None:
+        database = connect(settings)
+        dataset = matrices.load(
+            database, dataset_id, settings.dataset_cache_bytes, settings.max_checked_cells
+        )
+    checked = as_checked(plan_job(dataset, spec, model), settings)
+    if dataset is None or dataset.matrix.is_loaded:
+        return checked
+    seed = {"seed": checked.spec["seed"]} if "seed" in checked.spec else {}
+    return CheckedJob(
+        spec=spec.model_dump(mode="json") | seed,
+        warnings=[*checked.warnings, PROVISIONAL],
+        estimate=checked.estimate,
+    )
+
+
+def as_checked(plan: Plan, settings: Settings) -> CheckedJob:
+    if plan.estimate.memory_bytes > settings.max_job_memory_bytes:
+        raise LimitError(
+            f"The job needs about {plan.estimate.memory_bytes:,} bytes of memory, and a worker has "
+            f"{settings.max_job_memory_bytes:,} (RFSELECT_MAX_JOB_MEMORY_BYTES). "
+            "Use fewer variables or samples.",
+            "job_too_large",
+        )
+    return CheckedJob(spec=plan.spec.model_dump(mode="json"), warnings=plan.warnings, estimate=plan.estimate)
 
 
 def plan_stored(settings: Settings, dataset_id: str | None, fields: Json, model: bytes | None = None) -> Plan:

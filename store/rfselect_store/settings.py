@@ -34,6 +34,7 @@ class Settings(BaseSettings, Limits):
     callback_hosts: Annotated[list[str], NoDecode] = Field(default_factory=list)
 
     max_queued_jobs: PositiveInt = 10_000
+    max_checked_cells: int = 20_000_000
     max_project_bytes: PositiveInt = 100 << 30
     max_requests_per_minute: PositiveInt = 12_000
     max_reading_seconds: PositiveInt = 1800

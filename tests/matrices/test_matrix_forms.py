@@ -16,7 +16,7 @@ from rfselect.data.frames import as_inputs
 from rfselect.data.matrices.compacting import compacted
 from rfselect.data.matrices.dense import Dense
 from rfselect.data.matrices.sparse import Sparse
-from rfselect.data.matrices.unloaded import Unloaded
+from rfselect.data.matrices.unloaded import Unloaded, summaries_of
 
 CELLS = [
     [0, 1, 2],
@@ -43,7 +43,7 @@ def unloaded(form):
     def restored(columns):
         return form.restored(fetch, columns, form.shape[0], form.missing)
 
-    return Unloaded(restored, form.shape[0], form.nbytes, form.missing, form.ranges())
+    return Unloaded(restored, form.shape[0], form.nbytes, form.missing, summaries_of(form))
 
 
 def forms_of(values):
@@ -62,6 +62,7 @@ def test_every_form_reads_as_the_array_does(values, seed):
     frame = pd.DataFrame(values[some])
     for form in forms_of(values):
         same(form.ranges(some), [frame.min(), frame.max(), frame.isna().any()])
+        same(form.count_present(some), (frame.abs() > 0).sum())
         same(form.keep(np.arange(p)[::2]).as_floats(), values[:, ::2])
         for matrix in (form, unloaded(form)):
             for columns in (np.arange(p // 2, p), rng.integers(p, size=4), np.arange(0)):

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from itertools import chain
 
 from rfselect.arrays import Arrays
+from rfselect.data.matrices.unloaded import PROVISIONAL
 from rfselect.errors import Cancelled, InputError, Notice
 from rfselect.parts import PART_SECONDS, Control, Plan, Stage
 from rfselect.result import Result
@@ -20,7 +21,7 @@ from rfselect_store.database import Answer, Arguments, connect
 from rfselect_store.errors import Unavailable
 from rfselect_store.leases import Claim, Holder, LeaseLost
 from rfselect_store.models import ADVANCE, OPEN, Job
-from rfselect_store.planning import plan_stored
+from rfselect_store.planning import as_checked, plan_stored
 from rfselect_store.settings import Settings
 
 _HEARTBEAT_SECONDS = 0.4
@@ -115,6 +116,8 @@ class Slot:
         plan = self._plan(job)
         step: Stage | Result
         if stage is None:
+            if PROVISIONAL.code in (warning["code"] for warning in job.warnings):
+                self._write(leases.settle, claim, as_checked(plan, self._settings))
             step = plan.first_stage()
         else:
             state = decompress_arrays(stage.state)

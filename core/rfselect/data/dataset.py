@@ -98,11 +98,16 @@ class Dataset:
 
     def column(self, name: str, role: str = "column") -> Column:
         """The variable or annotation called `name`. `role` says what asked for it, should it be absent."""
+        self.require(name, role)
         if name in self.annotations:
             return self.annotations[name]
-        if name in self.positions:
-            (values,) = self.matrix.read(np.array([self.positions[name]]))
-            return Column(values, self.levels.get(name), self.twins.get(name))
+        (values,) = self.matrix.read(np.array([self.positions[name]]))
+        return Column(values, self.levels.get(name), self.twins.get(name))
+
+    def require(self, name: str, role: str) -> None:
+        """That there is such a column, without reading it."""
+        if name in self.annotations or name in self.positions:
+            return
         if name in self.sample_labels:
             advice = " A sample has that name: if the table was read the wrong way round, set orientation."
         else:

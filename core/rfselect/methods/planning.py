@@ -31,7 +31,7 @@ def plan_on(problem: Problem, spec: Analysis) -> AnySelection:
     selection = registry.method(spec.method.name).plan
     task, asked = problem.outcome.task, spec.importance
     importance = choose_importance(spec.method.name, spec.forest.kind, task, asked.name if asked else None)
-    if problem.design.adjusts:
+    if problem.design.adjusts and problem.dataset.matrix.is_loaded:  # Else they may yet be left out.
         categories = np.flatnonzero(problem.predictors.many_levels[problem.columns])
         check_unadjusted_categories(spec.method.name, [problem.names[at] for at in categories])
     threshold = asked.threshold if asked else None

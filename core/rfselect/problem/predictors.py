@@ -117,6 +117,7 @@ def choose_predictors(
         "text that differs in nearly every sample": marked(id_like),
     }
     open_ = (listed & ~np.any(list(reasons.values()), axis=0))[: dataset.n_variables]
+    open_ &= dataset.matrix.is_loaded
     if repeats := sorted(names[at] for at in recodings(dataset, spec, rows, outcome, open_) if open_[at]):
         reasons["a recoding of the outcome"] = marked(repeats)
         detail = f"Left out {listing(repeats)}: the outcome in another form, or a part of it."
@@ -151,7 +152,7 @@ def choose_predictors(
 
 def _check_names(dataset: Dataset, spec: Analysis, roles: set[str]) -> None:
     for option in ("exclude", "include", "categorical", "ordered"):
-        look_up = dataset.label_column if option in ("categorical", "ordered") else dataset.column
+        look_up = dataset.label_column if option in ("categorical", "ordered") else dataset.require
         for name in getattr(spec, option):
             look_up(name, option)
     include, categorical, ordered = set(spec.include), set(spec.categorical), set(spec.ordered)
@@ -206,11 +207,11 @@ def _infinite_values(candidates: Candidates, columns: Ints, rows: Ints) -> Input
 
 def _prevalences(candidates: Candidates, rows: Ints) -> Floats:
     """The share of the samples in which each candidate is neither zero nor missing."""
-    every = np.arange(len(candidates.names))
-    chunks = column_chunks(len(every), len(rows))
-    return np.concatenate(
-        [(np.abs(candidates.read(every[chunk], rows)) > 0).mean(axis=1) for chunk in chunks]
-    )
+    counts = np.empty(len(candidates.names))
+    counts[: candidates.dataset.n_variables] = candidates.dataset.matrix.count_present(rows)
+    for column, values in candidates.replaced.items():
+        counts[column] = np.count_nonzero(np.abs(values[rows]) > 0)
+    return counts / len(rows)
 
 
 def _is_id(column: Column, rows: Ints) -> bool:

@@ -88,7 +88,11 @@ class Problem:
 
 
 def make_problem(dataset: Dataset, spec: Analysis, rows: Ints | None = None) -> Problem:
-    """With `rows`, everything is fitted on those of the dataset's samples, and no other plays a part."""
+    """With `rows`, everything is fitted on those of the dataset's samples, and no other plays a part.
+
+    A matrix that is not loaded gives a problem that serves only to check a job. It is not scaled, and keeps
+    the samples and variables that only a pass over all values would leave out.
+    """
     if dataset.n_samples > MOST_SAMPLES:
         raise LimitError(f"An analysis takes at most {MOST_SAMPLES:,} samples.", "too_many_samples")
     roles = role_columns(spec)
@@ -126,15 +130,17 @@ def _problem(dataset: Dataset, asked: Analysis, rows: Ints, left_out: dict[str, 
     spec = with_design(dataset, asked, rows, outcome, warnings)
     strata, groups = stratum_codes(dataset, spec, rows), subject_codes(dataset, spec, rows)
     predictors = choose_predictors(dataset, spec, rows, outcome, warnings)
-    amounts = find_amounts(predictors, rows, spec)
+    is_loaded = dataset.matrix.is_loaded
+    amounts = find_amounts(predictors, rows, spec) if is_loaded else None
     if amounts and _FAILED not in left_out and (failed := failed_libraries(amounts, rows)).any():
         asked = asked.model_copy(update={"scaling": amounts.scaling})
         return _problem(dataset, asked, rows[~failed], left_out | {_FAILED: rows[failed]})
     by_name = sorted(predictors.usable.tolist(), key=predictors.candidates.names.__getitem__)
     columns = np.fromiter(by_name, np.int64, len(by_name))
-    places = _places_by_content(outcome.labels, predictors, columns, rows)
+    compared = columns if is_loaded else columns[:0]
+    places = _places_by_content(outcome.labels, predictors, compared, rows)
     order = np.lexsort([*(codes for codes in (strata, groups) if codes is not None), places])
-    if len(copies := _copies(order, places, predictors, columns, rows)):
+    if len(copies := _copies(order, places, predictors, compared, rows)):
         left_out["a copy of another sample"] = np.sort(rows[copies])
         named = listing([dataset.sample_labels[row] for row in np.sort(rows[copies])])
         detail = f"Left out {named}: each has the same outcome and values as another sample."
@@ -161,7 +167,8 @@ def _problem(dataset: Dataset, asked: Analysis, rows: Ints, left_out: dict[str, 
     preparation = prepare(given, columns, amounts, outcome, design)
     numbers = np.flatnonzero(~predictors.many_levels[columns])
     with without_blas_threads():
-        design = with_hidden_factors(design, preparation.samples, numbers, outcome, spec.hidden_factors)
+        factors = spec.hidden_factors if is_loaded else 0
+        design = with_hidden_factors(design, preparation.samples, numbers, outcome, factors)
     spec = spec.model_copy(update={"hidden_factors": design.hidden_factors})
     return Problem(dataset, rows, columns, outcome, design, predictors, left_out, warnings, spec, preparation)
 

@@ -71,6 +71,14 @@ class Matrix(ABC):
                 incomplete |= missing.any(axis=0)
         return counts, incomplete
 
+    def count_present(self, rows: Ints | None = None) -> Ints:
+        """How many of each column's values are neither 0 nor missing."""
+        columns, counts = np.arange(self.shape[1]), np.empty(self.shape[1], np.int64)
+        for chunk in self._chunks(len(columns)):
+            cells = self.take(columns[chunk], rows)
+            counts[chunk] = ((cells != 0) & ~self._is_missing(cells)).sum(axis=1, dtype=np.uint32)
+        return counts
+
     def by_sample(self) -> Iterator[Floats]:
         """Every sample in turn, a few at a time, with a row per sample. These may be views."""
         columns, rows = np.arange(self.shape[1]), np.arange(self.shape[0])
