@@ -70,6 +70,14 @@ def predict(
     from rfselect.panels.specs import Prediction
     from rfselect.running import run_job
 
+    if (
+        out
+        and (out / "result.json").is_file()
+        and b'"kind": "panel"' in (out / "result.json").read_bytes()[:30]
+    ):
+        raise typer.BadParameter(
+            f"{out} holds a panel's result, which this would replace.", param_hint="--out"
+        )
     options = {"outcome": outcome, "outcome.event": event, "outcome.event_value": event_value}
     request = Request(SpecFile()).adding(
         {"kind": "prediction", **options, "groups": groups, "strata": strata}

@@ -35,6 +35,7 @@ def test_a_panel_is_built_repeated_and_applied(tmp_path, monkeypatch):
     assert (
         written.prediction.tolist() == rfselect.load_model("a/model.rfselect").predict(X).prediction.tolist()
     )
+    assert "--out" in run("predict a/model.rfselect new.csv --out a").stderr
     refused = run("predict old.csv new.csv")
     assert refused.exit_code != 0
     assert "no rfselect model" in refused.stderr

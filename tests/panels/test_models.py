@@ -80,7 +80,8 @@ def test_a_validation_uses_only_outcomes_that_the_model_knows():
     assert result.performance == rfselect.validate(built().model, X[2:], y[2:]).performance
     assert "In 98 new samples" in result.report()
     assert rfselect.validate(built().model, X, ["case"] * 100).performance is None
-    assert rfselect.validate(built().model, *study()).warnings[0].code == "training_data"
+    mixed = rfselect.validate(built().model, pd.concat([study()[0][:30], X[2:]]), [*study()[1][:30], *y[2:]])
+    assert (mixed.warnings[0].code, mixed.performance) == ("training_data", result.performance)
 
 
 def repacked(content):

@@ -8,6 +8,8 @@ from rfselect.panels.linear import cox, risk_sets
 from rfselect.problem.outcome import Outcome
 
 _CURVE_POINTS, _MOST_DOTS = 201, 2000
+_UNEVEN = 0.1
+"""Classes this far from even also get a threshold at their share, which balances the two errors."""
 _SAMPLES_PER_BIN, _MOST_BINS = 15, 10
 
 
@@ -34,7 +36,9 @@ def _of_classes(outcome: Outcome, shares: Floats, usual: Floats, samples: int) -
     points, curves, bins = [], [], []
     for at in codes:
         cases, own = outcome.y == at, shares[:, at]
-        thresholds = dict.fromkeys([0.5, round(float(usual[at]), 2)] if two else [None])
+        thresholds = (
+            [0.5, round(float(usual[at]), 2)][: 1 + bool(abs(usual[at] - 0.5) > _UNEVEN)] if two else [None]
+        )
         for threshold in thresholds:
             called = shares.argmax(axis=1) == at if threshold is None else own > threshold
             rates = float(called[cases].mean()), float(1 - called[~cases].mean())

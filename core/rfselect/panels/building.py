@@ -27,6 +27,7 @@ from rfselect.threads import ordered_map
 _FOLDS, _FITS = range(2)
 _BYTES_PER_CELL, _BASE_BYTES = 72, 400 << 20
 _SECONDS_OF_A_QUICK_FOLD = 0.5
+_MOST_CHECKED_WHEN_PLANNED = 5000
 
 
 class PanelPlan(Plan):
@@ -43,7 +44,8 @@ class PanelPlan(Plan):
             memory_bytes=_BASE_BYTES + dataset.matrix.nbytes + _BYTES_PER_CELL * problem.n * problem.p,
         )
         check_duration(self.estimate.seconds)
-        self._check_comparable()
+        if problem.n <= _MOST_CHECKED_WHEN_PLANNED:
+            self._check_comparable()
 
     @cached_property
     def folds(self) -> Ints:
@@ -55,12 +57,10 @@ class PanelPlan(Plan):
     def _check_comparable(self) -> None:
         outcome, design = self.source.outcome, self.source.design
         nothing = np.zeros((len(outcome.y), max(1, len(outcome.classes))))
-        if design.strata.any() and math.isnan(
-            measure(outcome, nothing, design.subjects, design.strata, self.folds[0]).value
-        ):
+        if math.isnan(measure(outcome, nothing, design.subjects, design.strata, self.folds[0]).value):
             raise InputError(
-                "No fold holds two samples of one stratum whose outcomes can be compared. Ask for "
-                "fewer folds.",
+                "No fold holds two samples whose outcomes can be compared, within any strata. Ask "
+                "for fewer folds.",
                 "too_few_samples",
             )
 
@@ -73,6 +73,7 @@ class PanelPlan(Plan):
         return [range(start, min(start + size, total)) for start in range(0, total, size)]
 
     def first_stage(self) -> Stage:
+        self._check_comparable()
         return Stage(len(self._parts) + 1)
 
     def run_part(self, state: Arrays, index: int, control: Control) -> Arrays:

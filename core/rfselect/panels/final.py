@@ -10,7 +10,7 @@ from rfselect.panels.scaling import KeptScaling
 from rfselect.panels.source import Source
 from rfselect.panels.specs import Panel
 from rfselect.panels.tables import as_figure
-from rfselect.panels.variables import Variable, fences
+from rfselect.panels.variables import Variable, fences, telling_fingerprints
 from rfselect.parts import Control
 
 
@@ -29,6 +29,7 @@ def fit_final(source: Source, spec: Panel, folds: Ints, seed: int, control: Cont
         strata=spec.strata_columns,
         normalize=problem.dataset.reading.normalize if problem.dataset.reading else None,
         trained_on=problem.dataset.sha256,
+        fingerprints=telling_fingerprints(source.given[members]),
         variables=[
             Variable(problem.names[at], own, *ends)
             for at, own, ends in zip(members, levels, limits, strict=True)

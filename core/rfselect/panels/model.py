@@ -66,6 +66,8 @@ class PanelModel:
     """The SHA-256 of the training data."""
     normalize: str | None
     """What was applied when they were read."""
+    fingerprints: list[str]
+    """Of their samples."""
     performance: Performance | None = None
     """By cross-validation."""
     variables: Annotated[list[Variable], Field(min_length=1, max_length=MOST_MEMBERS)]

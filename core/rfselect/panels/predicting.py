@@ -15,7 +15,8 @@ from rfselect.panels.model import read_model
 from rfselect.panels.reports.prediction import PredictionReport
 from rfselect.panels.specs import Prediction
 from rfselect.panels.tables import observed_columns, stored_predictions
-from rfselect.panels.validation import filled_prediction, new_design, new_outcome
+from rfselect.panels.validation import filled_prediction, new_design, new_outcome, trained_on
+from rfselect.panels.variables import read_variables
 from rfselect.parts import Control, Estimate, Plan, Stage
 from rfselect.provenance import describe_run
 from rfselect.result import Result, Usage
@@ -32,16 +33,15 @@ class PredictionPlan(Plan):
     def __init__(self, dataset: Dataset, spec: Prediction, model: bytes) -> None:
         self._dataset, self._model = dataset, read_model(model)
         self.spec, self.warnings = filled_prediction(dataset, spec, self._model), []
-        self._model.prepared(dataset, [])
+        read_variables(dataset, self._model.variables, [])
+        if self._model.scaling:
+            self._model.scaling.present(dataset, [])
         self._outcome, self._rows = None, np.empty(0, np.int64)
         if self.spec.outcome is not None:
             self._outcome = new_outcome(dataset, self.spec.outcome, self._model, self.warnings)
-            self._rows = np.flatnonzero(~np.isnan(self._outcome.y))
+            unseen = ~trained_on(dataset, self._model, self.warnings)
+            self._rows = np.flatnonzero(~np.isnan(self._outcome.y) & unseen)
             self._design = new_design(dataset, self.spec, self._rows)
-            if dataset.sha256 == self._model.trained_on:
-                detail = "These are the data that the model was trained on, so they validate nothing."
-                self.warnings.append(Notice(code="training_data", detail=detail))
-                self._rows = self._rows[:0]
         scorer, samples = self._model.scorer, dataset.n_samples
         trees, nodes = (len(scorer.roots), len(scorer.left)) if scorer.kind == "forest" else (0, 0)
         pairs = len(self._rows) ** 2 * (self._model.task == "survival")

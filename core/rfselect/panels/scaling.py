@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from pydantic import with_config
 
-from rfselect.arrays import Floats, Ints
+from rfselect.arrays import Flags, Floats, Ints
 from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError, Notice, listing
 from rfselect.panels.stored import STRICT, Numbers, Positions, require
@@ -57,7 +57,9 @@ class KeptScaling:
 
     def applied(self, dataset: Dataset, values: Floats, warnings: list[Notice]) -> Floats:
         """`values` has a row for each member of the panel. They are missing where no size factor is."""
-        references = self._read(dataset, warnings)
+        references = np.full((len(self.references), dataset.n_samples), np.nan)
+        for at in np.flatnonzero(self.present(dataset, warnings)):
+            references[at] = read_numbers(dataset, self.references[at])
         if (references < 0).any() or (values[self.members] < 0).any():
             raise InputError(
                 "The model scales counts or amounts itself, but these data have negative values. "
@@ -77,7 +79,8 @@ class KeptScaling:
         scaled[np.ix_(self.members, ~(references > 0).any(axis=0))] = np.nan
         return scaled
 
-    def _read(self, dataset: Dataset, warnings: list[Notice]) -> Floats:
+    def present(self, dataset: Dataset, warnings: list[Notice]) -> Flags:
+        """Which references the data have. Too few are refused."""
         present = np.array([has_column(dataset, name) for name in self.references])
         absent = [name for name, found in zip(self.references, present, strict=True) if not found]
         lack = (
@@ -91,7 +94,4 @@ class KeptScaling:
             raise InputError(f"{lack} {advice}", "missing_variable")
         if share < _USUAL_WEIGHT:
             warnings.append(Notice(code="missing_references", detail=f"{lack} The others were used."))
-        references = np.full((len(present), dataset.n_samples), np.nan)
-        for at in np.flatnonzero(present):
-            references[at] = read_numbers(dataset, self.references[at])
-        return references
+        return present

@@ -71,7 +71,7 @@ class Source:
         return Split(seen, covariates, unseen, values[:, others], fitted.scaling)
 
     def _samples(self, rows: Ints) -> Samples:
-        values = self._values.take(rows, axis=1)
+        values = self.given.take(rows, axis=1)
         return Samples(self.problem.dataset, self.problem.rows[rows], values.__getitem__)
 
     @cached_property
@@ -79,7 +79,8 @@ class Source:
         return find_amounts(self.problem.predictors, self.problem.rows, self.problem.spec)
 
     @cached_property
-    def _values(self) -> Floats:
+    def given(self) -> Floats:
+        """A row per variable, not yet scaled."""
         values = self.problem.read_given(np.arange(self.problem.p))
         for at in np.flatnonzero(self._categorical):
             values[at] = self._as_levels(self.problem.names[at])[0]

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from rfselect.arrays import Ints
+from rfselect.arrays import Flags, Ints
 from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError, Notice, listing
 from rfselect.panels.model import PanelModel
 from rfselect.panels.specs import Prediction
-from rfselect.panels.variables import has_column, read_levels
+from rfselect.panels.variables import fingerprints, has_column, read_levels, read_variables
 from rfselect.problem.design import Design
 from rfselect.problem.outcome import Outcome, read_outcome
 from rfselect.spec import Analysis, Survival
@@ -60,6 +60,17 @@ def new_outcome(dataset: Dataset, name: str | Survival, model: PanelModel, warni
     analysis = Analysis(outcome=name, task=model.task)
     outcome, unusable = read_outcome(dataset, analysis, np.arange(dataset.n_samples), warnings)
     return replace(outcome, y=np.where(unusable["no outcome"], np.nan, outcome.y))
+
+
+def trained_on(dataset: Dataset, model: PanelModel, warnings: list[Notice]) -> Flags:
+    """Per sample, whether the model has seen it. Such samples would flatter a validation."""
+    seen = np.isin(fingerprints(read_variables(dataset, model.variables, [])), model.fingerprints)
+    seen |= dataset.sha256 == model.trained_on
+    if seen.any():
+        named = listing([dataset.sample_labels[row] for row in np.flatnonzero(seen)])
+        detail = f"The model was trained on {named}, so the validation leaves them out."
+        warnings.append(Notice(code="training_data", detail=detail))
+    return seen
 
 
 def new_design(dataset: Dataset, spec: Prediction, rows: Ints) -> Design:

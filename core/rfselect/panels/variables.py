@@ -1,5 +1,6 @@
 """A model's variables, and finding them in new data."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,8 +13,10 @@ from rfselect.data.labels import label_key
 from rfselect.errors import InputError, Notice, listing, suggestion
 from rfselect.panels.linear import terms_of
 from rfselect.panels.stored import STRICT
+from rfselect.problem.problem import row_keys
 
 _DEVIATIONS, _SHARE_OF_RANGE = 4.0, 0.25
+_TELLING_VALUES, _MOST_FINGERPRINTS = 2, 100_000
 
 
 @with_config(STRICT)
@@ -100,3 +103,19 @@ def read_variables(dataset: Dataset, variables: Sequence[Variable], warnings: li
             )
             warnings.append(Notice(code="new_level", detail=detail))
     return values
+
+
+def fingerprints(values: Floats) -> list[str]:
+    """A short hash of each sample's values, by which a validation knows a training sample."""
+    return [hashlib.sha256(key).hexdigest()[:12] for key in row_keys(values.T).tolist()]
+
+
+def telling_fingerprints(values: Floats) -> list[str]:
+    """Only of samples with two values that no other has, so that a new sample hardly matches by chance."""
+    ordered, alone = np.sort(values, axis=1), np.zeros(values.shape[1], np.int64)
+    for own, sorted_own in zip(values, ordered, strict=True):
+        alone += (np.searchsorted(sorted_own, own, "right") - np.searchsorted(sorted_own, own) == 1) & (
+            own == own
+        )
+    found = np.array(fingerprints(values))[alone >= _TELLING_VALUES]
+    return sorted(found.tolist())[:_MOST_FINGERPRINTS]

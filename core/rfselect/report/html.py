@@ -60,7 +60,7 @@ def notebook(result: Result) -> str:
     overview = kinds.overview(result)
     return _TEMPLATES.get_template("notebook.html").render(
         overview=overview,
-        whole="variables" if result.table else "scores",
+        whole=next(iter(kinds.report_of(result).csv_tables()), "summary"),
         warnings=result.all_warnings,
         tables=[table.brief(_NOTEBOOK_ROWS) for table in overview.tables[:1]],
     )

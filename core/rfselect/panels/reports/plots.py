@@ -44,11 +44,13 @@ def roc(curves: Floats, labels: Sequence[str], points: Sequence[OperatingPoint])
     _key_beside(
         axes, [_line(axes, curves[at, 0], curves[at, 1], at, label) for at, label in enumerate(labels)]
     )
-    for point in points:
+    for at, point in enumerate(points):
         place = 1 - point["specificity"], point["sensitivity"]
         axes.plot(*place, "o", color=colour(labels.index(point["label"])), markersize=7)
         if point["threshold"] is not None:
-            axes.annotate(f"{point['threshold']:g}", place, xytext=(5, -10), textcoords="offset points")
+            axes.annotate(
+                f"{point['threshold']:g}", place, xytext=(6, -12 + 10 * at), textcoords="offset points"
+            )
     return chart
 
 
