@@ -63,7 +63,7 @@ def interacting(rng: Generator, n: int, p: int) -> tuple[Floats, Any]:
 
 def three_classes(rng: Generator, n: int, p: int) -> tuple[Floats, Any]:
     X, factors = modules(rng, n, p)
-    return X, (2 * factors[:, :3] + rng.gumbel(size=(n, 3))).argmax(axis=1)
+    return X, np.array(["a", "b", "c"])[(2 * factors[:, :3] + rng.gumbel(size=(n, 3))).argmax(axis=1)]
 
 
 def amount(rng: Generator, n: int, p: int) -> tuple[Floats, Any]:

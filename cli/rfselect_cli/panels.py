@@ -23,7 +23,7 @@ def _option(metavar: str, text: str) -> Any:
 
 @commands.command()
 @reads_data
-@partial(takes_analysis, without=("method", "alpha", "importance", "forest"))
+@partial(takes_analysis, without=("method", "alpha", "importance", "forest", "hidden_factors"))
 def panel(
     reading: "Reading",
     request: Request,

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -73,6 +75,21 @@ def test_a_batch_that_follows_the_outcome_makes_no_panel():
     assert rfselect.panel(X, y, strata=batch, **QUICK).selected[0] == "x30"
 
 
+@pytest.mark.parametrize("task", ["two", "regression", "survival"])
+def test_a_panel_is_judged_by_what_it_adds_to_the_covariates(task):
+    X, y = study(task, 150)
+    X["proxy"] = X.g1 + 0.3 * X.g2
+    needless = rfselect.panel(X.drop(columns="twin"), y, covariates=["g0", "g1", "site"], **QUICK)
+    assert needless.summary["gain_over_covariates"]["low"] <= 0
+    assert needless.baselines["covariates"]["low"] > needless.performance["value"]
+    assert re.search("adds nothing|no better than chance", overview(needless).headline)
+    useful = rfselect.panel(X.drop(columns="twin"), y, covariates=["g1"], **QUICK)
+    assert set(useful.selected[:2]) == {"g0", "site"}
+    assert useful.baselines["covariates_and_panel"]["value"] > useful.performance["value"]
+    assert "and adds to the covariates" in overview(useful).headline
+    assert len(useful.model.predict(X[useful.selected])) == 150
+
+
 def test_a_pure_interaction_among_many_variables_is_found():
     X = np.random.default_rng(0).normal(size=(200, 1000))
     result = rfselect.panel(X, X[:, 7] * X[:, 500] > 0, **QUICK | {"size": "auto", "folds": 2})
@@ -104,6 +121,7 @@ def test_awkward_columns_and_few_samples_give_a_panel(task):
     [
         ({"method": "boruta"}, "method is for selections"),
         ({"oob_error": True}, "oob_error is for selections"),
+        ({"hidden_factors": 2}, "hidden_factors is for selections"),
         ({"size": 51}, "size"),
         ({"forest": {"kind": "cforest"}}, "cart"),
         ({"forest": {"trees": 100_000}}, "more than a model holds"),

@@ -60,7 +60,7 @@ def test_telling_strata_or_folds_apart_earns_nothing():
 def test_the_linear_scores_are_ridge_regressions():
     rng = np.random.default_rng(1)
     X = rng.normal(size=(N, 4))
-    X, design = (X - X.mean(axis=0)) / X.std(axis=0), Design(EACH, EACH, SAME, SAME, False)
+    X, design = (X - X.mean(axis=0)) / X.std(axis=0), Design(EACH, EACH, SAME, SAME, False, np.empty((0, N)))
 
     def predicted(outcome):
         score = fit_linear(Cohort(X.T, np.zeros(4, bool), outcome, design), 2.0)
@@ -88,7 +88,12 @@ def test_the_linear_scores_are_ridge_regressions():
 def test_folds_keep_subjects_whole_and_classes_even(seed, count):
     rng = np.random.default_rng(seed)
     subjects = rng.permutation(np.append(np.arange(20), rng.integers(20, size=N - 20)))
-    fold = folds(classes(1 * (subjects < 7)), Design(subjects, subjects, SAME, SAME, False), count, rng)
+    fold = folds(
+        classes(1 * (subjects < 7)),
+        Design(subjects, subjects, SAME, SAME, False, np.empty((0, N))),
+        count,
+        rng,
+    )
     assert len(set(zip(subjects, fold, strict=True))) == 20
     cases = np.bincount(fold[np.unique(subjects, return_index=True)[1][:7]], minlength=count)
     assert np.ptp(cases) <= 1
@@ -96,7 +101,10 @@ def test_folds_keep_subjects_whole_and_classes_even(seed, count):
 
 def test_matched_sets_stay_in_one_fold():
     fold = folds(
-        classes(EACH % 2), Design(EACH, EACH, EACH // 2, EACH // 2, False), 10, np.random.default_rng(0)
+        classes(EACH % 2),
+        Design(EACH, EACH, EACH // 2, EACH // 2, False, np.empty((0, N))),
+        10,
+        np.random.default_rng(0),
     )
     assert (fold[::2] == fold[1::2]).all()
     assert np.bincount(fold).tolist() == [6] * 10

@@ -22,7 +22,7 @@ from rfselect.parts import PART_SECONDS, Control, Estimate, Plan, Stage
 from rfselect.problem.problem import make_problem
 from rfselect.problem.resampling import folds
 from rfselect.result import Result
-from rfselect.threads import ordered_map
+from rfselect.threads import ordered_map, without_blas_threads
 
 _FOLDS, _FITS = range(2)
 _BYTES_PER_CELL, _BASE_BYTES = 72, 400 << 20
@@ -77,6 +77,10 @@ class PanelPlan(Plan):
         return Stage(len(self._parts) + 1)
 
     def run_part(self, state: Arrays, index: int, control: Control) -> Arrays:
+        with without_blas_threads():
+            return self._part(index, control)
+
+    def _part(self, index: int, control: Control) -> Arrays:
         from rfselect.panels.final import fit_final
         from rfselect.panels.folds import run_fold
 

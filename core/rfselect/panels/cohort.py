@@ -44,7 +44,7 @@ def design_of(design: Design, rows: Ints) -> Design:
     """Of some samples, numbered afresh."""
     names = ("subjects", "units", "strata", "blocks")
     codes = {name: _renumbered(getattr(design, name)[rows]) for name in names}
-    return replace(design, **codes)  # type: ignore[arg-type]
+    return replace(design.of(rows), **codes)  # type: ignore[arg-type]
 
 
 def _renumbered(codes: Ints) -> Ints:

@@ -95,7 +95,7 @@ class Source:
     def _covariates(self, training: Ints) -> tuple[Floats, Flags]:
         """Of all samples. A number's effect may bend, or a panel could seem to add by supplying the bend."""
         problem, rows, categorical = self.problem, [], []
-        for name in sorted(set(problem.spec.model_dump().get("covariates", []))):
+        for name in sorted(set(problem.spec.covariates)):
             column = problem.dataset.column(name)
             is_category = column.levels is not None or name in problem.spec.categorical
             values = self._as_levels(name)[0] if is_category else column.values[problem.rows]

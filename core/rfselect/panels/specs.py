@@ -26,6 +26,7 @@ class Panel(Analysis):
     """Of the cross-validation. By default 3, and fewer from 200 subjects."""
     method: SkipJsonSchema[NamedMethod] = Field("calibrated", validate_default=True, exclude=True)
     importance: SkipJsonSchema[None] = Field(None, exclude=True)
+    hidden_factors: SkipJsonSchema[Literal[0]] = Field(0, exclude=True)
     oob_error: SkipJsonSchema[None] = Field(None, exclude=True)
 
     @model_validator(mode="before")
@@ -34,7 +35,7 @@ class Panel(Analysis):
         for name in ("method", "importance", "oob_error"):
             if isinstance(fields, dict) and fields.get(name) is not None:
                 raise ValueError(f"{name} is for selections. A panel chooses and judges its variables itself")
-        if isinstance(fields, dict) and fields.get("hidden_factors"):
+        if isinstance(fields, dict) and fields.get("hidden_factors", 0) != 0:
             raise ValueError("hidden_factors is for selections. A panel must predict from its members alone")
         return fields
 

@@ -82,4 +82,4 @@ def new_design(dataset: Dataset, spec: Prediction, rows: Ints) -> Design:
     for name in [spec.strata] if isinstance(spec.strata, str) else spec.strata or []:
         codes = dataset.label_column(name, "strata").as_levels()[0][rows]
         strata = np.unique(strata * (codes.max(initial=0) + 2) + codes, return_inverse=True)[1]
-    return Design(subjects, subjects, strata, strata, False)
+    return Design(subjects, subjects, strata, strata, False, np.empty((0, len(rows))))

@@ -46,6 +46,7 @@ class PanelReport(Report[Panel, PanelDocument]):
             **agreement_facts(summary),
         }
         if "gain_over_covariates" in summary:
+            facts["Covariates"] = joined(list(map(shortened, self.spec.covariates)))
             facts["Gain over the covariates"] = stated(summary["gain_over_covariates"])
         if scaling := self._model.scaling:
             facts["Scaling"] = (
@@ -187,6 +188,12 @@ class PanelReport(Report[Panel, PanelDocument]):
             sentences.append(
                 "Values were divided by a size factor and logged, with the reference profile fitted on the "
                 "training samples alone."
+            )
+        if gain := summary.get("gain_over_covariates"):
+            sentences.append(
+                f"Variables were chosen for what they add to {joined(list(map(quoted, spec.covariates)))}. "
+                f"Adding the panel's held-out score to a regression on those changed the {self._metric} by "
+                f"{gain['value']:z.2f} (95% interval {interval(gain)})."
             )
         if self._model.groups:
             sentences.append(f"Samples with the same {quoted(self._model.groups)} were kept in one fold.")
