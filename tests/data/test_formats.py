@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rfselect.problem.predictors import choose_predictors
+from rfselect.problem.problem import make_problem
 from rfselect.spec import Analysis
 from tests.data import examples
 from tests.data.writing import cells, dropped, warnings
@@ -185,7 +185,7 @@ def test_parquets_categories_stay_categories_in_their_order(read):
     dataset = read(table.assign(site=stages.as_unordered()).to_parquet()).dataset
     assert dataset.levels["cluster"] == list(map(str, range(12)))
     assert dataset.levels["stage"] == dataset.levels["site"] == ["low", "mid", "high"]
-    predictors = choose_predictors(dataset, Analysis(outcome="cluster"), np.arange(60), [])
+    predictors = make_problem(dataset, Analysis(outcome="cluster")).predictors
     assert predictors.categorical[[dataset.positions["stage"], dataset.positions["site"]]].tolist() == [
         False,
         True,
