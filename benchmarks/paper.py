@@ -35,14 +35,12 @@ PUBLISHED = {
     "vita": {"k10": (0.46, 0.07), "k50": (0.53, 0.05), "veer1": (0.56, 0.05)},
     "boruta": {"k10": (0.54, 0.20), "k50": (0.49, 0.02), "veer1": (0.53, 0.02)},
 }
-CALIBRATED_GRID = {"mtry_prop": [0.005, 0.025], "sample_fraction": [0.4, 0.8], "replace": [True]}
 # Each run's method, grid and replicates.
 REDUCED = {
     "vita-baseline": ("vita", {}, 100),
     "boruta-baseline": ("boruta", {}, 30),
     "vita-grid": ("vita", PAPER_GRID, 30),
     "boruta-grid": ("boruta", {"sample_fraction": PAPER_GRID["sample_fraction"]}, 10),
-    "calibrated-grid": ("calibrated", CALIBRATED_GRID, 15),
 }
 FULL = {f"{method}-full": (method, PAPER_GRID, 100) for method in ("vita", "boruta", "calibrated")}
 
