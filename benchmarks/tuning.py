@@ -31,9 +31,11 @@ MOST_SELECTIONS = 40
 NOISE_SETS, RESAMPLES = 10, 20
 
 
-def on_fresh_replicates(name, method):
+def on_fresh_replicates(name, method, trees):
     dataset = rfselect.read_dataset(Path(os.environ.get("RFSELECT_TEST_DATA", "")) / f"{name}.csv.gz").dataset
-    tuned = rfselect.tune(dataset, outcome=OUTCOMES[name], method=method, seed=SEED, threads=1)
+    tuned = rfselect.tune(
+        dataset, outcome=OUTCOMES[name], method=method, forest={"trees": trees}, seed=SEED, threads=1
+    )
     print(f"{name}, {method}: {tuned.summary['advice']}")
     chosen = [row["recommended"] for row in tuned.scores].index(True)
     plan = plan_job(dataset, Tuning(**tuned.run.spec | {"seed": FRESH_SEED}))
@@ -82,8 +84,11 @@ def main():
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("checks", nargs="*", default=[*OUTCOMES, "cost", "honest"])
     parser.add_argument("--method", default="calibrated")
+    parser.add_argument("--trees", type=int, help="per forest, on the real matrices")
     options = parser.parse_args()
-    checks = {name: lambda name=name: on_fresh_replicates(name, options.method) for name in OUTCOMES}
+    checks = {
+        name: lambda name=name: on_fresh_replicates(name, options.method, options.trees) for name in OUTCOMES
+    }
     checks |= {"cost": lambda: cost(options.method), "honest": honest}
     failed = [name for name in options.checks if not checks[name]()]
     sys.exit(f"Not met: {', '.join(failed)}" if failed else None)
