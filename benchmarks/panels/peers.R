@@ -9,7 +9,7 @@ set.seed(1)
 if (arguments[1] == "ranger") {
   forest <- ranger::ranger(x = x, y = factor(y), num.trees = 500, num.threads = 1)
   new <- table("new")
-  answer(min(replicate(3, system.time(predict(forest, new, num.threads = 1))[["elapsed"]])))
+  answer(min(replicate(3, system.time(predict(forest, new, num.threads = 1))[["user.self"]])))
   quit()
 }
 

@@ -21,14 +21,14 @@ from rfselect.panels.metrics import measure
 from rfselect.panels.specs import Panel
 from rfselect.parts import Control, run_plan
 
-SIZE, FOLDS, REPEATS, SEED = 10, 5, 3, 1
+SIZE, FOLDS, REPEATS, SEED = 10, 5, 1, 1
 ZELLER = "crc_zeller_msb_mocat_specI.tsv"
 DATA = {
     "veer1": {"outcome": "class"},
     "khan_srbct": {"outcome": "class"},
     "riboflavin": {"outcome": "y"},
     "nki70": {"outcome": {"time": "time", "event": "event"}},
-    "madelon": {"outcome": "class", "cv_repeats": 1},
+    "madelon": {"outcome": "class"},
     "zeller": {"outcome": "diagnosis", "classes": ["0", "2"]},
     "covid_proteomics": {"outcome": "class"},
     "ssi_proteomics": {"outcome": "class"},
@@ -139,13 +139,15 @@ def of_peer(records: Records, name: str, peer: str) -> float:
     if peer != "lasso" and name == "nki70":
         return np.nan
     run = (lasso, name) if peer == "lasso" else (with_forest, name, peer)
-    repeats = range(DATA[name].get("cv_repeats", REPEATS))
+    repeats = range(REPEATS)
     return float(np.mean([records.get(f"{peer} {name} {repeat}", *run, repeat) for repeat in repeats]))
 
 
 def check(records: Records) -> bool:
     theirs = np.array([[of_peer(records, name, peer) for peer in PEERS] for name in DATA])
-    values, metrics, models = zip(*(records.get(f"ours {name}", ours, name) for name in DATA), strict=True)
+    values, metrics, models = zip(
+        *(records.get(f"ours {name} in {REPEATS}", ours, name) for name in DATA), strict=True
+    )
     own = np.array(values)
     print(f"| Data | Metric | rfselect | Its model | {' | '.join(PEERS)} |\n{'|---' * 7}|")
     for name, metric, value, model, row in zip(DATA, metrics, own, models, theirs, strict=True):

@@ -1,6 +1,5 @@
-"""Building beside scikit-learn's recursive elimination, and predicting beside ranger, on one core."""
+"""Building beside scikit-learn's recursive elimination, and predicting beside ranger, in processor time."""
 
-import os
 import time
 from collections.abc import Callable
 
@@ -17,17 +16,20 @@ NEW_SAMPLES = 10_000
 def seconds(work: Callable[[], object], times: int = 1) -> float:
     found = []
     for _ in range(times):
-        start = time.perf_counter()
+        start = time.process_time()
         work()
-        found.append(time.perf_counter() - start)
+        found.append(time.process_time() - start)
     return min(found)
 
 
 def building() -> bool:
     """scikit-learn is timed on one training set, and that is multiplied by the number of fits."""
     X, y = strong(np.random.default_rng(1), 100, 5000)
-    spec = rfselect.panel(X, y, folds=2, cv_repeats=1, seed=1).run.spec | {"folds": None, "cv_repeats": None}
-    own, fits = seconds(lambda: rfselect.panel(X, y, **spec)), 10 * 3 + 1
+    spec = rfselect.panel(X, y, folds=2, cv_repeats=1, seed=1, threads=1).run.spec | {
+        "folds": None,
+        "cv_repeats": None,
+    }
+    own, fits = seconds(lambda: rfselect.panel(X, y, **spec, threads=1)), 10 * 3 + 1
     nested = fits * seconds(
         lambda: RFECV(forest(True, 100), min_features_to_select=10, step=0.1, cv=5).fit(X[:90], y[:90])
     )
@@ -45,7 +47,9 @@ def predicting(samples: int) -> bool:
     rng = np.random.default_rng(1)
     X = rng.standard_normal((samples + NEW_SAMPLES, 10))
     y = 1 * (X[:, :3].sum(axis=1) + rng.standard_normal(len(X)) > 0)
-    model = rfselect.panel(X[:samples], y[:samples], model="forest", folds=2, cv_repeats=1, seed=1).model
+    model = rfselect.panel(
+        X[:samples], y[:samples], model="forest", folds=2, cv_repeats=1, seed=1, threads=1
+    ).model
     own = seconds(lambda: model.predict(X[samples:]), 3)
     ranger = in_r("ranger", x=X[:samples], y=y[:samples], new=X[samples:]).item()
     print(
@@ -55,6 +59,5 @@ def predicting(samples: int) -> bool:
 
 
 def check() -> bool:
-    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     holds = [building(), predicting(100), predicting(2000)]
     return all(holds)

@@ -1,6 +1,6 @@
 """The results of a panel and of a prediction."""
 
-from typing import Literal, NotRequired
+from typing import Annotated, Literal, NotRequired
 
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 from rfselect.panels.metrics import Metric
 from rfselect.panels.specs import ModelKind
 from rfselect.result import Document
+from rfselect.schemas import described
 from rfselect.spec import Task
 
 _DESCRIBED = ConfigDict(use_attribute_docstrings=True)
@@ -18,14 +19,12 @@ Baseline = Literal["chance", "all_variables", "covariates", "covariates_and_pane
 class Performance(TypedDict):
     """How well samples are predicted that played no part in making the model."""
 
-    metric: Metric
-    """With several classes, the AUC is the mean of each class against the rest."""
-    value: float
-    """The estimate."""
-    low: float
-    """The lower end of its 95% interval."""
-    high: float
-    """The upper end."""
+    metric: Annotated[
+        Metric, described("With several classes, the AUC is the mean of each class against the rest.")
+    ]
+    value: Annotated[float, described("The estimate.")]
+    low: Annotated[float, described("The lower end of its 95% interval.")]
+    high: Annotated[float, described("The upper end.")]
 
 
 @with_config(_DESCRIBED)
@@ -70,12 +69,11 @@ class OperatingPoint(TypedDict):
 class Agreement(TypedDict, total=False):
     """How predictions agree with the outcome, beside the metric."""
 
-    operating_points: list[OperatingPoint]
-    """For classes."""
-    root_mean_squared_error: float
-    """For regression."""
-    hazard_ratio: float
-    """For survival: of the samples with a risk score above 0 against the others."""
+    operating_points: Annotated[list[OperatingPoint], described("For classes.")]
+    root_mean_squared_error: Annotated[float, described("For regression.")]
+    hazard_ratio: Annotated[
+        float, described("For survival: of the samples with a risk score above 0 against the others.")
+    ]
 
 
 @with_config(_DESCRIBED)
