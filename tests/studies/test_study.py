@@ -227,10 +227,11 @@ def test_planning_loads_no_heavy_library():
 import sys, rfselect
 from rfselect.jobs import plan_job
 from rfselect.registry import job_kinds
-*analyses, study = (kind.spec for kind in job_kinds().values())
-plan_job(None, study()).first_stage()
-for kind in analyses:
-    plan_job(rfselect.simulate().dataset, kind(outcome="class")).first_stage()
+for kind in job_kinds().values():
+    if not kind.needs_dataset:
+        plan_job(None, kind.spec()).first_stage()
+    elif not kind.takes_model:
+        plan_job(rfselect.simulate().dataset, kind.spec(outcome="class")).first_stage()
 print(sorted({"matplotlib", "numba", "pandas", "sklearn", "scipy"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "[]"

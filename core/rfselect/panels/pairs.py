@@ -18,17 +18,12 @@ _MOST_WORDS = 2e9
 
 def paired(cohort: Cohort, control: Control) -> Ints:
     """The variables of the strongest pairs that pass Bonferroni's bar, pair after pair."""
-    cohort = (
-        cohort.of(np.unique(cohort.design.units, return_index=True)[1])
-        if cohort.design.n_units < cohort.n
-        else cohort
-    )
+    if cohort.design.n_units < cohort.n:  # the screen takes samples to be independent
+        cohort = cohort.of(np.unique(cohort.design.units, return_index=True)[1])
     outcome, count = cohort.outcome, cohort.p
     if outcome.classes:
-        largest = np.argsort(-outcome.class_sizes, kind="stable")[
-            : 1 if len(outcome.classes) == 2 else _MOST_CLASSES
-        ]
-        splits = [outcome.y == code for code in largest]
+        largest = np.argsort(-outcome.class_sizes, kind="stable")
+        splits = [outcome.y == code for code in largest[: 1 if len(largest) == 2 else _MOST_CLASSES]]
     else:
         splits = [outcome.scores > np.median(outcome.scores)]
     leads = int(min(count - 1, _MOST_WORDS / (count * len(splits) * (cohort.n // 32 + 5))))

@@ -64,8 +64,7 @@ def _filled_forest(problem: Problem, asked: Forest) -> Forest:
     if 2 * leaves * trees > MOST_NODES:
         raise LimitError(
             f"This forest could have over {MOST_NODES:,} nodes, which is more than a model holds. "
-            "Ask for fewer "
-            "trees, or a larger min_leaf_size.",
+            "Ask for fewer trees, or a larger min_leaf_size.",
             "model_too_large",
         )
     return forest

@@ -63,8 +63,7 @@ class KeptScaling:
         if (references < 0).any() or (values[self.members] < 0).any():
             raise InputError(
                 "The model scales counts or amounts itself, but these data have negative values. "
-                "Give them as "
-                "the training data were given, not as logarithms.",
+                "Give them as the training data were given, not as logarithms.",
                 "not_counts",
             )
         step = Scaling(
@@ -85,8 +84,7 @@ class KeptScaling:
         absent = [name for name, found in zip(self.references, present, strict=True) if not found]
         lack = (
             f"The model takes each sample's size factor from {len(present):,} reference variables, "
-            "and the data "
-            f"lack {listing(absent)}."
+            f"and the data lack {listing(absent)}."
         )
         share = self.weights[present].sum() / self.weights.sum()
         if share < _LEAST_WEIGHT:

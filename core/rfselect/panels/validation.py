@@ -52,8 +52,7 @@ def new_outcome(dataset: Dataset, name: str | Survival, model: PanelModel, warni
         if new:
             detail = (
                 f"The model knows the classes {listing(model.classes)}, so samples of "
-                f"{listing(new)} are left "
-                "out of the validation."
+                f"{listing(new)} are left out of the validation."
             )
             warnings.append(Notice(code="unknown_class", detail=detail))
         return Outcome(model.task, codes, np.zeros(len(codes), bool), model.classes)

@@ -62,8 +62,7 @@ class PanelReport(Report[Panel, PanelDocument]):
             facts["Formula"] = "; ".join(summary["formula"])
         meaning = (
             "Every step, the choice of variables included, was repeated inside the "
-            "cross-validation, so this is "
-            "what to expect of new samples from the same population."
+            "cross-validation, so this is what to expect of new samples from the same population."
         )
         if self._model.strata:
             meaning += " Samples were compared only within strata."
@@ -109,8 +108,7 @@ class PanelReport(Report[Panel, PanelDocument]):
         note = (
             "Chosen in is the share of the folds whose own panel held it. Adds is what the "
             f"{self._metric} loses when the model is refitted without it; these samples chose the "
-            "members, so "
-            "use it only to compare them."
+            "members, so use it only to compare them."
         )
         if any(stand_ins):
             note += " A stand-in correlates with the member at 0.7 or more (Spearman)."
@@ -181,8 +179,7 @@ class PanelReport(Report[Panel, PanelDocument]):
             f"{counted(spec.cv_repeats or 0, 'run')} of "
             f"{spec.folds}-fold cross-validation, which gave {stated(result.document.performance)}.",
             "The interval comes from each subject's influence on the estimate, with the variance "
-            "doubled because "
-            "folds share training samples.",
+            "doubled because folds share training samples.",
         ]
         if spec.scaling != "none":
             sentences.append(
@@ -222,8 +219,7 @@ class PanelReport(Report[Panel, PanelDocument]):
             "effects": Plot(
                 "Each member's effect",
                 "The model's mean prediction when one member is set to each value, and the others "
-                "are left as "
-                "they are (partial dependence). It describes the model, not a cause.",
+                "are left as they are (partial dependence). It describes the model, not a cause.",
                 partial(plots.effects, model, figures["effect_values"], figures["effect_means"]),
             ),
         }

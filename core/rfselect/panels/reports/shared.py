@@ -56,8 +56,7 @@ def agreement_plots(
         found["calibration"] = Plot(
             "Calibration",
             "Samples are grouped by their predicted probability. On the diagonal, a probability "
-            "means what it "
-            "says. It holds only where the classes are as common as they were in training.",
+            "means what it says. It holds only where the classes are as common as they were in training.",
             partial(plots.calibration, figures["calibration"], labels),
         )
     if "dots" in figures:
