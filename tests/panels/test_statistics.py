@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import r2_score, roc_auc_score
 
 from rfselect.panels.cohort import Cohort
+from rfselect.panels.intervals import performance
 from rfselect.panels.linear import cox, fit_linear
 from rfselect.panels.link import link_for
 from rfselect.panels.metrics import measure
@@ -46,6 +47,13 @@ def test_the_variance_of_the_auc_is_delongs():
     delong = right.mean(axis=1).var(ddof=1) / 30 + right.mean(axis=0).var(ddof=1) / 30
     found = measure(classes(EACH % 2), np.c_[-scores, scores], EACH, SAME, SAME)
     assert found.variance == pytest.approx(delong, rel=0.02)
+
+
+def test_a_perfect_score_in_few_samples_leaves_room_for_doubt():
+    """30 matched pairs are all in the right order once in 40 times when the true AUC is 0.884."""
+    design = Design(EACH, EACH, EACH // 2, EACH // 2, False, np.empty((0, N)))
+    found = performance(1.0, 0.0, classes(EACH % 2), design)
+    assert (found["low"], found["high"]) == (pytest.approx(0.884, abs=0.01), 1)
 
 
 def test_telling_strata_or_folds_apart_earns_nothing():

@@ -37,7 +37,9 @@ def performance(value: float, variance: float, outcome: Outcome, design: Design)
     middle = (value + pull / 2) / (1 + pull)
     half = math.sqrt(pull * value * (1 - value) + pull**2 / 4) / (1 + pull)
     low, high = max(0.0, min(value, middle - half)), min(1.0, max(value, middle + half))
-    return Performance(metric=metric, value=value, low=low, high=high)
+    # Small blocks hold few pairs, and all of those can be in the right order by luck.
+    pairs = fewest * (1 if 2 * design.strata.max() >= fewest else 2)
+    return Performance(metric=metric, value=value, low=min(low, pairs / (pairs + reach**2)), high=high)
 
 
 def difference(value: float, variance: float, outcome: Outcome, design: Design) -> Performance:
