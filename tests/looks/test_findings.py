@@ -122,3 +122,15 @@ def test_vita_and_boruta_say_how_many_of_their_variables_hold_up(method):
     assert 3 <= holding == (table["holds_up"] & table["selected"]).sum() == table["holds_up"].sum() <= 4
     assert "up in direct tests" in kinds.overview(result).headline
     assert "Holds up" in Parsed(result.report()).texts["th"]
+
+
+@pytest.mark.parametrize("each", [5, 7])
+def test_z_scores_hide_no_large_effect(each):
+    X, y = planted(2 * each, 2000, 20, shift=10)
+    assert quietly((X - X.mean()) / X.std(), y, seed=0).table["selected"][:20].all()
+
+
+def test_no_effect_size_is_promised_where_a_lone_flag_could_not_show():
+    result = quietly(np.random.default_rng(1).integers(2, size=(12, 2000)), np.arange(12) % 2, seed=0)
+    assert result.summary["detectable_effect"] is None
+    assert "could not show" in kinds.overview(result).meaning

@@ -143,3 +143,47 @@ def test_what_cannot_be_adjusted_for_is_refused(job, options, code):
     with pytest.raises(rfselect.InputError) as refusal:
         job(np.random.default_rng(26).normal(size=(40, 50)), Y, **options)
     assert refusal.value.code == code
+
+
+def test_a_covariate_that_varies_within_subjects_does_not_split_them():
+    rng, subject = np.random.default_rng(27), np.repeat(np.arange(20), 5)
+    X = rng.normal(size=(20, 300))[subject] + rng.normal(0, 0.5, (100, 300))
+    options = {"task": "regression", "groups": subject, "covariates": rng.normal(size=100)}
+    assert (
+        len(quietly(X, rng.integers(5, size=20)[subject], forest=FEW_TREES, seed=0, **options).selected) <= 1
+    )
+
+
+@pytest.mark.parametrize("design", ["classes", "classes swapped", "by sex", "by sex, with age", "by age"])
+def test_variables_whose_spread_follows_a_covariate_are_no_markers(design):
+    """The outcome's variance follows it too. Three noise sets may select three variables in all."""
+    selected = 0
+    for seed in range(3):
+        rng = np.random.default_rng([28, seed])
+        samples = 60 if design in ("classes", "by sex") else 200
+        sex, age = np.arange(samples) % 4 == 0, rng.normal(size=samples)
+        spread = np.exp(0.6 * age) if design == "by age" else 1 + 2.0 * sex
+        y = spread * rng.normal(size=samples) + 3 * age * ("with age" in design)
+        if "classes" in design:
+            y = (rng.random(samples) < np.where(sex, 0.5, 0.08)) ^ ("swapped" in design)
+        covariates = {"sex": sex} | ({"age": age} if "age" in design else {})
+        X = spread[:, None] * rng.normal(size=(samples, 500))
+        selected += len(quietly(X, y, covariates=covariates, forest=FEW_TREES, seed=0).selected)
+    assert selected <= 3
+
+
+def test_the_order_of_rows_that_differ_only_in_a_covariate_plays_no_part():
+    rng = np.random.default_rng(29)
+    X, age, order = rng.integers(3, size=(40, 2)), rng.normal(size=40), rng.permutation(40)
+    first, second = (quietly(X[at], Y[at], covariates=age[at], seed=0) for at in (np.arange(40), order))
+    assert np.array_equal(first.table["p_value"], second.table["p_value"])
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_the_scales_of_outcome_and_variables_play_no_part():
+    rng = np.random.default_rng(30)
+    y, X = rng.normal(size=60), rng.normal(size=(60, 50))
+    X[:, 0] += 2 * y
+    X[:, 1] *= 1e-160
+    assert quietly(X, 1e-200 * y, covariates=rng.normal(size=60), seed=0).selected[0] == "x0"
+    assert quietly(1e300 * X, y, hidden_factors=1, seed=0).selected[0] == "x0"

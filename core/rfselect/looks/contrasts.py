@@ -49,7 +49,9 @@ def outcome_sides(units: Units) -> Sides:
         # A second contrast would respond to differences in censoring.
         return Sides(orthonormal(units.scores[None, None], units, 0)[0], range(1), range(1), range(1))
     ranks = centred_midranks(dense_ranks(units.centred(outcome.y[None])))[0]
-    contrasts = orthonormal(np.array([[outcome.y, ranks, ranks**2]]), units, RANK)[0]
+    contrasts = orthonormal(
+        np.array([[outcome.y / (np.abs(outcome.y).max() or 1), ranks, ranks**2]]), units, RANK
+    )[0]
     return Sides(contrasts, range(1), range(1, 2), range(1, 2 + contrasts[SPREAD].any()))
 
 

@@ -7,7 +7,7 @@ from scipy import special
 
 from rfselect.arrays import Flags, Floats, Ints
 from rfselect.looks.contrasts import RANK, VALUE
-from rfselect.looks.moderation import Prior, fit_prior
+from rfselect.looks.moderation import Prior, are_standardised, fit_prior
 from rfselect.looks.permutations import Permutations, Tally
 from rfselect.looks.power import SHAPE_WEIGHT, looks_beyond_shifts, refining_seconds
 from rfselect.looks.survey import Kind, Survey, View
@@ -39,8 +39,9 @@ def look_directly(view: View, survey: Survey, alpha: float, seed: int, control: 
     """The p-values are made most precise near the cut at `alpha`."""
     units, count = view.units, len(survey.means)
     unexplained = np.maximum(1 - survey.explained[:, VALUE], 1e-15)
-    prior = fit_prior(survey.squares * unexplained, survey.means, units.residual_freedom)
-    shares = np.divide(prior.squares, survey.squares, out=np.zeros(count), where=survey.squares > 0)
+    informative = survey.squares * (not are_standardised(survey.raw_squares, units.n - 1))
+    prior = fit_prior(informative * unexplained, survey.means, units.residual_freedom)
+    shares = prior.squares / np.maximum(survey.squares, prior.squares * 1e-20 + 1e-300) * (survey.squares > 0)
     weights = weigh_shift_looks(view, survey, prior.freedom)
     kinds = _members_by_kind(survey.kinds)
     looks = _looks_by_kind(view, list(kinds), prior, weights)
@@ -89,7 +90,7 @@ def _inflation(view: View, survey: Survey) -> float:
     """Genomic control. Factors fitted to the residuals leave those smaller than the noise in the effects."""
     tested, explained = len(view.sides.value), survey.explained[survey.squares > 0, VALUE]
     by_chance = special.betaincinv(tested / 2, max(view.units.freedom - tested, 1) / 2, 0.5)
-    return max(1.0, float(np.median(explained) / by_chance))
+    return max(1.0, float(np.median(explained) / by_chance)) if len(explained) else 1.0
 
 
 def _at_least_textbook(tally: Tally, textbook: Floats, repeats: float) -> Floats:

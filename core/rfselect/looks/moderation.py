@@ -11,7 +11,8 @@ _FEWEST_VARIABLES = 10
 _MOST_FREEDOM = 1000.0
 _VARIABLES_PER_BAND, _MOST_BANDS = 200, 20
 _LEAST_SHARE_OF_MEDIAN = 1e-5
-_LEAST_TREND = 0.25
+_LEAST_SHARE_OF_CHANCE = 0.25
+_LEAST_TREND = 0.5
 """The correlation of log variances with the order of the means, from which the prior follows the mean."""
 _UNUSUAL = 0.005
 
@@ -25,6 +26,18 @@ class Prior(NamedTuple):
 
     A variable far noisier than the rest, such as age among genes, must not be given their variance.
     """
+
+
+def are_standardised(squares: Floats, freedom: int) -> bool:
+    """Whether the columns' sums of squares are too alike for chance, as those of z scores are.
+
+    Their variances then say nothing of their noise, and a prior would take a large effect for a small one.
+    """
+    logs = np.log(squares[squares > 0])
+    if len(logs) < _FEWEST_VARIABLES:
+        return False
+    spread = 1.4826 * np.median(np.abs(logs - np.median(logs)))
+    return bool(spread**2 < _LEAST_SHARE_OF_CHANCE * _trigamma(max(freedom, 1) / 2))
 
 
 def fit_prior(residual_squares: Floats, means: Floats, freedom: int) -> Prior:

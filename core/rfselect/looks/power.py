@@ -35,7 +35,8 @@ class DetectableEffect(TypedDict):
     """What a lone, normally distributed marker needs, to be selected four times in five."""
 
     measure: Literal["standard_deviations", "correlation", "hazard_ratio"]
-    """A shift between a class and the rest, a correlation with the outcome, or a hazard ratio per SD."""
+    """A shift between a class and the rest, a correlation with the outcome or its log-rank score, or a hazard
+    ratio per standard deviation."""
     size: float
     """In that measure."""
 

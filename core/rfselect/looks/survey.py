@@ -48,6 +48,8 @@ class Survey(NamedTuple):
     means: Floats
     squares: Floats
     """About the means of the blocks."""
+    raw_squares: Floats
+    """About the column's mean."""
     explained: Floats
     """The sums of squared correlations with the outcome: by value, by rank, and in shape."""
     halves: Array
@@ -136,10 +138,16 @@ class View:
         heavy = fourth > (3 + max(1.5, 4 * math.sqrt(24 / units.n))) * squares**2
         heavy &= (kinds[:, 2] == 0) & (units.least_p_value < _PLENTY)
         means = np.nan_to_num(values.sum(axis=1) / np.maximum(known, 1))
+        raw_squares = squares
+        if units.freedom < units.n - 1:
+            raw_squares = np.nan_to_num(
+                np.nansum((reading.values - means[:, None]) ** 2, axis=1), posinf=0
+            ) * (squares > 0)
         return Survey(
             np.column_stack([kinds[:, :3], heavy]),
             means,
             squares,
+            raw_squares,
             explained,
             np.packbits(units.centred(ranks) > 0, axis=1),
         )

@@ -80,6 +80,8 @@ def take_looks(
     )
     listed = (pairs.q_value <= alpha) & selected[pairs.variables].all(axis=1)
     taken = (True, goes_further or bool(survey.kinds[:, 1].any()), goes_further, bool(search.splits))
+    lone, has_measurements = alpha * direct_share / count, (survey.kinds[:, 2] == 0).any()
+    can_stand_alone = not shows_nothing and (has_measurements or view.units.least_p_value <= lone)
     return Verdict(
         score=0.0 - special.ndtri_exp(-np.maximum(surprise, -np.log(p_value)) - np.log(2)),
         p_value=p_value,
@@ -94,9 +96,7 @@ def take_looks(
         leads=np.isin(np.arange(count), pairs.leads),
         looks=[look for look, was in zip(EVIDENCE, taken, strict=True) if was],
         permutations=direct.draws,
-        detectable=None
-        if shows_nothing
-        else detectable_effect(view.units, direct.prior_freedom, alpha * direct_share / count),
+        detectable=detectable_effect(view.units, direct.prior_freedom, lone) if can_stand_alone else None,
     )
 
 

@@ -71,7 +71,7 @@ class CalibratedSummary(SelectionSummary):
     pair_leads: NotRequired[int | None]
     """Where pairs were too many, how many variables were paired with all others. The table marks them."""
     detectable_effect: NotRequired[DetectableEffect | None]
-    """Null where the design can show nothing."""
+    """Null where no lone marker could show."""
 
 
 def _default_trees(problem: Problem, forests: int) -> int:
@@ -226,12 +226,14 @@ class CalibratedReport(SignificanceReport[Calibrated, CalibratedSummary]):
 
     def meaning_of_none(self, alpha: float) -> str:
         effect = self.summary.get("detectable_effect")
-        assert effect is not None
+        nothing = f"Nothing passes at a false discovery rate of {percent(alpha)} in these "
+        nothing += f"{samples_used(self.result):,} samples."
+        if effect is None:
+            return f"{nothing} That says little: with so few, a lone marker could not show, however strong."
         size = _EFFECTS[effect["measure"]].format(number(float(f"{effect['size']:.2g}")))
         return (
-            f"Nothing passes at a false discovery rate of {percent(alpha)} in these "
-            f"{samples_used(self.result):,} samples. {size} in one variable would have shown four times in "
-            "five. Smaller effects may well be there."
+            f"{nothing} {size} in one variable would have shown four times in five. Smaller effects may well "
+            "be there."
         )
 
     def meaning_of_rate(self, rate: str) -> str:

@@ -47,7 +47,7 @@ def less_block_medians(y: Floats, blocks: Ints) -> Floats:
 def _regressed(values: Floats, design: Design, random: _Draws) -> Floats:
     """Normal scores less their fit on the terms, and scaled to one spread in every stratum.
 
-    Ties fall at random: the residuals of a tied value would spell out the covariates for a forest.
+    Ties and missing values fall at random, or their residuals would spell out the covariates for a forest.
     """
     count, missing = values.shape[1], np.isnan(values)
     quantiles = np.array([NormalDist().inv_cdf((at + 0.5) / count) for at in range(count)])
@@ -57,10 +57,10 @@ def _regressed(values: Floats, design: Design, random: _Draws) -> Floats:
     order[tied] = np.lexsort((draws[tied], values[tied]), axis=1)
     np.put_along_axis(scores, order, quantiles, axis=1)
     if missing.any():
-        means = (scores * ~missing).sum(axis=1, keepdims=True) / np.maximum(
-            (~missing).sum(axis=1, keepdims=True), 1
-        )
-        scores = np.where(missing, means, scores)
+        # The known values get the whole range of scores, and the missing ones random scores.
+        known = np.maximum(count - missing.sum(axis=1, keepdims=True), 1)
+        places = np.where(missing, draws, (np.argsort(order, axis=1) + 0.5) / known)
+        scores = np.where(known < count, quantiles[(places * count).astype(np.int64)], scores)
     if design.spans_strata:
         scores = within(scores, design.strata)
     scores = residuals(within(scores, design.blocks), design.basis)
@@ -68,7 +68,7 @@ def _regressed(values: Floats, design: Design, random: _Draws) -> Floats:
         squares = scores**2
         scores /= np.sqrt(squares - within(squares, design.blocks) + 1e-9)
     # Rounding keeps the ranks the same however the products were summed.
-    return np.where(missing, np.nan, scores.round(9))
+    return scores.round(9)
 
 
 def _one_of_each(groups: Ints, random: _Draws) -> Ints:

@@ -1,7 +1,7 @@
-"""Covariates as regression terms, and strata of the outcome that they predict (the propensity score).
+"""Covariates as regression terms.
 
 Both the variables and the outcome are regressed on the terms, so a false marker needs both fits to be wrong
-in the same way. Permuting within the strata allows for variables whose spread follows a covariate.
+in the same way.
 """
 
 import math
@@ -13,14 +13,14 @@ import numpy as np
 from rfselect.arrays import Flags, Floats, Ints
 from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError, LimitError, listing
-from rfselect.problem.design import Design, in_mixed_block, renumbered
+from rfselect.problem.design import Design, in_mixed_block
 from rfselect.problem.martingales import martingale_residuals
 from rfselect.problem.outcome import Outcome
 from rfselect.problem.projection import basis_of, residuals, within
+from rfselect.problem.propensity import like_samples
 from rfselect.spec import Analysis
 
 MOST_TERMS = 200
-_UNITS_PER_STRATUM, _MOST_STRATA = 35, 20
 _UNITS_PER_CURVE_TERM = 12
 _CUTS, _MOST_FOUND_TERMS, _MOST_CANDIDATE_CELLS = 64, 6, 1 << 24
 
@@ -40,7 +40,8 @@ def outcome_rows(outcome: Outcome) -> Floats:
     """The outcome as numbers to regress: a flag for each class but the first, or one score."""
     if outcome.classes:
         return np.array(outcome.y == np.arange(1, len(outcome.classes))[:, None], np.float64)
-    return outcome.scores[None]
+    scaled: Floats = outcome.scores[None] / (np.abs(outcome.scores).max() or 1)
+    return scaled
 
 
 def with_covariates(design: Design, dataset: Dataset, spec: Analysis, rows: Ints, outcome: Outcome) -> Design:
@@ -60,7 +61,10 @@ def with_covariates(design: Design, dataset: Dataset, spec: Analysis, rows: Ints
             f"{design.n_units:,} samples to test with. Use fewer covariates, or ones with fewer levels.",
             "too_many_covariates",
         )
-    blocks = design.blocks if design.within_subjects else _propensity_strata(targets, basis, design)
+    blocks = design.blocks
+    if not design.within_subjects:
+        columns = [dataset.column(name).values[rows] for name in sorted(set(spec.covariates))]
+        blocks = like_samples(columns, targets, basis, design, outcome.task == "regression")
     unexplained = residuals(within(targets, blocks), basis_of(basis, blocks))
     if not in_mixed_block(blocks, outcome.labels).any() or (unexplained**2).sum() < 1e-9:
         raise InputError(
@@ -68,11 +72,8 @@ def with_covariates(design: Design, dataset: Dataset, spec: Analysis, rows: Ints
             "Leave out the covariate that decides it.",
             "confounded_covariates",
         )
-    design = (
-        replace(design, martingales=martingale_residuals(outcome, basis, design.blocks))
-        if outcome.task == "survival"
-        else design
-    )
+    if outcome.task == "survival":
+        design = replace(design, martingales=martingale_residuals(outcome, basis, design.blocks))
     return replace(design, blocks=blocks, terms=np.vstack([terms, found]))
 
 
@@ -129,21 +130,3 @@ def _terms_that_the_outcome_needs(
         left, unexplained = residuals(left, direction), residuals(unexplained, direction)
     found: Floats = candidates[chosen]
     return found
-
-
-def _propensity_strata(targets: Floats, basis: Floats, design: Design) -> Ints:
-    """Each block is cut, between subjects, into equal strata of the outcome that the covariates predict."""
-    if len(basis) == 0:
-        return design.blocks
-    slopes = targets @ basis.T
-    leading = slopes[(slopes**2).sum(axis=1).argmax()] if len(slopes) == 1 else np.linalg.svd(slopes)[2][0]
-    sizes = np.bincount(design.units)
-    fitted = np.round(np.bincount(design.units, leading @ basis) / sizes, 9)
-    block_of = np.empty(design.n_units, np.int64)
-    block_of[design.units] = design.blocks
-    strata = np.zeros(design.n_units, np.int64)
-    for block in np.flatnonzero(np.bincount(block_of) >= 2 * _UNITS_PER_STRATUM):
-        own = np.flatnonzero(block_of == block)
-        below = np.searchsorted(np.sort(fitted[own]), fitted[own])
-        strata[own] = below * min(_MOST_STRATA, len(own) // _UNITS_PER_STRATUM) // len(own)
-    return renumbered(design.blocks * _MOST_STRATA + strata[design.units])

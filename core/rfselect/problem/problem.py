@@ -139,7 +139,8 @@ def _problem(dataset: Dataset, asked: Analysis, rows: Ints, left_out: dict[str, 
     columns = np.fromiter(by_name, np.int64, len(by_name))
     compared = columns if is_loaded else columns[:0]
     places = _places_by_content(outcome.labels, predictors, compared, rows)
-    order = np.lexsort([*(codes for codes in (strata, groups) if codes is not None), places])
+    covariates = [dataset.column(name).values[rows] for name in sorted(spec.covariates)]
+    order = np.lexsort([*covariates, *(codes for codes in (strata, groups) if codes is not None), places])
     if len(copies := _copies(order, places, predictors, compared, rows)):
         left_out["a copy of another sample"] = np.sort(rows[copies])
         named = listing([dataset.sample_labels[row] for row in np.sort(rows[copies])])
@@ -154,7 +155,7 @@ def _problem(dataset: Dataset, asked: Analysis, rows: Ints, left_out: dict[str, 
     design = with_covariates(design, dataset, spec, rows, outcome)
     if outcome.task == "regression" and design.adjusts:
         # Else the differences between batches or subjects would drown what the predictors can explain.
-        outcome = replace(outcome, y=less_block_medians(residuals(outcome.y, design.basis), design.blocks))
+        outcome = replace(outcome, y=less_block_medians(_less_covariates(outcome.y, design), design.blocks))
         order = np.argsort(outcome.y, kind="stable")
         rows, outcome, design = rows[order], outcome.of(order), design.of(order)
     settled = {
@@ -171,6 +172,15 @@ def _problem(dataset: Dataset, asked: Analysis, rows: Ints, left_out: dict[str, 
         design = with_hidden_factors(design, preparation.samples, numbers, outcome, factors)
     spec = spec.model_copy(update={"hidden_factors": design.hidden_factors})
     return Problem(dataset, rows, columns, outcome, design, predictors, left_out, warnings, spec, preparation)
+
+
+def _less_covariates(y: Floats, design: Design) -> Floats:
+    """A subject's replicates still share one outcome."""
+    if len(design.terms) == 0:
+        return y
+    means = np.bincount(design.units, residuals(y, design.basis)) / np.bincount(design.units)
+    left: Floats = means[design.units]
+    return left
 
 
 def _copies(order: Ints, places: Ints, predictors: Predictors, columns: Ints, rows: Ints) -> Ints:
