@@ -37,6 +37,12 @@ def limma(X, tested, nuisance=None):
     return ask_r("limma.R", [X, design], *X.shape, design.shape[1], tested.shape[1])
 
 
+def voom(counts, tested, nuisance=None):
+    """NaN for the genes that edgeR's filter drops."""
+    design = np.column_stack([np.ones(len(counts)), *([] if nuisance is None else [nuisance]), tested])
+    return ask_r("voom.R", [counts, design], *counts.shape, design.shape[1])
+
+
 def limma_with_sva(X, y):
     return ask_r("adjusted.R", [X, y], "sva", *X.shape, 0)
 

@@ -89,12 +89,29 @@ class Conditioning(TypedDict):
     """The first 20."""
 
 
+@with_config(ConfigDict(use_attribute_docstrings=True))
+class ScalingSummary(TypedDict):
+    variables: int
+    """How many were scaled."""
+    least_factor: float
+    """The smallest size factor. The median sample's is about 1."""
+    greatest_factor: float
+    """The largest size factor."""
+    share_kept: float
+    """The share of the counts that thinning kept, and 1 where depth did not follow the outcome."""
+
+
 @with_config(ConfigDict(extra="allow", use_attribute_docstrings=True))
 class SelectionSummary(TypedDict, total=False):
     """What the summary of any method can hold. Each method has a subclass."""
 
     mtry: Annotated[int | None, described("Null where it changes from forest to forest.")]
     within_subjects: Annotated[bool, described("With `groups`, whether the outcome varies within subjects.")]
+    subjects: Annotated[int, described("With `groups`, how many subjects there are.")]
+    strata: Annotated[int, described("With `strata`, how many there are.")]
+    scaling: Annotated[ScalingSummary, described("What `scaling` did, unless it is none.")]
+    events: Annotated[int, described("For survival, how many samples have an event.")]
+    event_value: Annotated[str, described("For survival, the value that was taken to mark an event.")]
     signal_p_value: Annotated[float, described("Of the test that the data hold any signal at all.")]
     holding_up: Annotated[
         int, described("For Vita and Boruta, how many of the selected variables the direct looks select too.")
@@ -122,6 +139,21 @@ class Pair(BaseModel, use_attribute_docstrings=True):
     """Adjusted for all the pairs searched."""
 
 
+class Balance(BaseModel, use_attribute_docstrings=True):
+    """How a column that describes the samples is related to the outcome."""
+
+    name: str
+    """The column's."""
+    p_value: float
+    """Of a chi-squared or rank test, in which a subject counts once."""
+    by_class: dict[str, str]
+    """For up to four classes, the median and quartiles, or the count of the level that differs most."""
+    adjusted: bool
+    """Whether the analysis adjusted for it."""
+    option: Literal["strata", "covariates"] | None
+    """The field that adjusts for it. Null where it decides the outcome, so that none can."""
+
+
 class SelectionDocument(Document):
     """The result of a selection. `run.spec.method.name` says which summary it has."""
 
@@ -132,6 +164,8 @@ class SelectionDocument(Document):
     """The method's own figures."""
     pairs: list[Pair] = Field(default_factory=list)
     """The interactions, the most significant first. Only `calibrated` looks for them."""
+    balance: list[Balance] = Field(default_factory=list)
+    """Up to 30 annotations, those that follow the outcome most first."""
 
     @model_validator(mode="after")
     def _has_the_summary_of_its_method(self) -> Self:

@@ -57,9 +57,3 @@ def test_selected_variables_that_are_correlated_share_a_cluster(at_once, monkeyp
     cluster = by_name(rfselect.select(X, y, seed=0)).cluster
     assert sorted(map(sorted, cluster.groupby(cluster).groups.values())) == [["a", "b", "g0"], ["c", "g1"]]
     assert cluster["g2"] is pd.NA
-
-
-def test_medians_are_of_the_values_as_given_when_strata_are_taken_out(messy):
-    X, y = messy
-    table = by_name(rfselect.select(X, y, strata=np.arange(60) // 20, **QUICK))
-    assert table.median_case.tolist() == pytest.approx(X[y == "case"].median().tolist())

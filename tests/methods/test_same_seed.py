@@ -28,7 +28,7 @@ ANALYSES = {
         "forest": {"kind": "cforest"},
     },
     "strata": {"strata": "batch", "forest": {"trees": 100}},
-    "groups": {"groups": "subject", "forest": {"trees": 100}},
+    "groups": {"groups": "source", "forest": {"trees": 100}},
     "pairs": {"groups": "pair", "forest": {"trees": 100}},
 }
 
@@ -39,7 +39,7 @@ def table():
     X.iloc[::7, 5] = np.nan
     X["g6"], X["g7"] = X["g6"].round(), np.where(X["g7"] > 0, "a", np.where(X["g8"] > 0, "b", "c"))
     rows = np.arange(60)
-    return X.assign(y=y, batch=rows % 3, subject=rows % 20, pair=rows // 2)
+    return X.assign(y=y, batch=rows % 3, source=rows % 20, pair=rows // 2)
 
 
 @pytest.mark.parametrize("name", ANALYSES)

@@ -66,7 +66,8 @@ def test_each_method_has_its_plots_and_its_sources(method):
     stored = select(frame(), method={"name": method, **options}).to_bytes()
     result = rfselect.InteractiveResult.from_bytes(stored)
     report = Parsed(result.report())
-    assert report.ids("figure") == result.plots == plots + SAMPLE_PLOTS[: 1 if method == "ranking" else 2]
+    shared = [*SAMPLE_PLOTS[: 1 if method == "ranking" else 2], "volcano", "samples"]
+    assert report.ids("figure") == result.plots == plots + shared
     assert OUTCOME in report.texts["h1"][0]
     assert set(result.selected) <= set(report.texts["td"])
     assert any(entry.startswith(source) for entry in report.texts["li"])
@@ -275,10 +276,11 @@ def test_printable_json_keeps_its_meaning_and_is_valid_in_xml(text):
     assert (ElementTree.fromstring(ElementTree.tostring(element)).text or "") == element.text
 
 
-def test_an_adjusted_analysis_says_so_and_plots_the_outcome_as_given():
+def test_an_adjusted_analysis_says_so_and_plots_the_adjusted_outcome():
     rng = np.random.default_rng(0)
     subject, X = np.arange(60) // 3, rng.normal(size=(60, 5))
     y = 100 * subject + X[:, 0]
     result = select(X, y, groups=subject)
-    assert result.figures["shown_outcome"].tolist() == sorted(y)
+    centred = y - np.median(y.reshape(20, 3), axis=1)[subject]
+    assert result.figures["shown_outcome"] == pytest.approx(np.sort(centred - centred.mean() + y.mean()))
     assert "outcome was centred on each subject" in result.report()

@@ -4,16 +4,18 @@ import json
 
 import numpy as np
 
-from rfselect.arrays import Arrays, Ints
+from rfselect.arrays import Arrays, Ints, spaced
 from rfselect.forest.engine import Engine
 from rfselect.forest.runtime.records import Array
+from rfselect.methods.description import balance, design_summary, sample_map, shown_outcome
 from rfselect.methods.effects import clusters, effect_columns
 from rfselect.methods.findings import Findings, Summary
 from rfselect.parts import Control
-from rfselect.problem.problem import Problem
+from rfselect.problem.display import Display
 from rfselect.provenance import describe_run
-from rfselect.result import Pair, Result, SelectionDocument
+from rfselect.result import Pair, Result, SelectionDocument, SelectionSummary
 from rfselect.spec import Analysis
+from rfselect.threads import column_chunks
 
 _FEWEST_SHOWN, _MOST_SHOWN, _MOST_SAMPLES_SHOWN = 12, 200, 500
 _MOST_PAIRS_SHOWN = 3
@@ -22,7 +24,7 @@ _MOST_PAIRS_SHOWN = 3
 def assemble(
     findings: Findings[Summary], spec: Analysis, engine: Engine, control: Control
 ) -> Result[SelectionDocument]:
-    problem = engine.problem
+    problem, display = engine.problem, Display(engine.problem)
     order = np.argsort(-findings.importance, kind="stable")
     rank = np.empty(problem.p)
     rank[order] = np.arange(1, problem.p + 1)
@@ -40,7 +42,7 @@ def assemble(
         "p_value": unknown if findings.p_value is None else findings.p_value,
         "q_value": unknown if findings.q_value is None else findings.q_value,
         **findings.columns,
-        **effect_columns(problem, engine.columns, spec.classes[0] if spec.classes else None, control),
+        **effect_columns(display, engine.columns, spec.seed or 0, control),
         "cluster": clusters(engine.columns, chosen),
     }
     rows = problem.table_rows
@@ -49,15 +51,17 @@ def assemble(
     table["decision"][np.isnan(table["rank"])] = "excluded"
     shown_count = min(max(len(chosen), _FEWEST_SHOWN), _MOST_SHOWN)
     shown = np.concatenate([chosen, order[~selected[order]]])[:shown_count]
-    figures = findings.figures | _shown_values(problem, spec, shown) | {"shown_rows": rows[shown]}
+    figures = (
+        findings.figures | _shown_values(display, shown) | sample_map(display) | {"shown_rows": rows[shown]}
+    )
     if "history_rows" in figures:
         figures["history_rows"] = rows[figures["history_rows"]]
     if findings.pairs:
         leading = np.array(list(findings.pairs)[:_MOST_PAIRS_SHOWN]).ravel()
-        own = _shown_values(problem, spec, leading)
+        own = _shown_values(display, leading)
         figures |= {"pair_values": own["shown_values"], "pair_levels": own["shown_levels"]}
-    if spec.groups:
-        findings.summary["within_subjects"] = problem.design.within_subjects
+    summary: SelectionSummary = findings.summary
+    summary.update(design_summary(problem))
     document = SelectionDocument(
         kind="selection",
         selected=table["name"][rows[chosen]].tolist(),
@@ -67,6 +71,7 @@ def assemble(
             Pair(variables=[problem.names[at] for at in pair], q_value=q_value)
             for pair, q_value in findings.pairs.items()
         ],
+        balance=balance(problem),
         run=describe_run(spec, control, problem),
     )
     return Result(document, table, figures)
@@ -79,16 +84,17 @@ def _spread(values: Array, rows: Ints, length: int) -> Array:
     return column
 
 
-def _shown_values(problem: Problem, spec: Analysis, shown: Ints) -> Arrays:
-    """The leading variables' values and the outcome, as given and not as adjusted."""
-    y = problem.outcome.y
-    if problem.outcome.task == "regression":
-        y = problem.dataset.column(str(spec.outcome)).values[problem.rows]
-    spaced = np.linspace(0, problem.n - 1, min(problem.n, _MOST_SAMPLES_SHOWN)).round().astype(np.int64)
-    samples = np.argsort(y, kind="stable")[spaced]
+def _shown_values(display: Display, shown: Ints) -> Arrays:
+    """The leading variables' values and the outcome, adjusted as in the analysis."""
+    problem, y = display.problem, shown_outcome(display.problem)
+    samples = np.argsort(y, kind="stable")[spaced(problem.n, _MOST_SAMPLES_SHOWN)]
     predictors, columns = problem.predictors, problem.columns[shown]
-    return {
-        "shown_values": predictors.candidates.read(columns, problem.rows[samples]),
+    chunks = [shown[chunk] for chunk in column_chunks(len(shown), problem.n)]
+    values = np.concatenate([display.adjusted(problem.read(own), own)[:, samples] for own in chunks])
+    strata: Arrays = {"shown_strata": problem.design.strata[samples]} if problem.design.strata.any() else {}
+    return strata | {
+        "shown_adjusted": np.array(display.adjusts),
+        "shown_values": values,
         "shown_categorical": predictors.categorical[columns],
         "shown_levels": np.array(json.dumps([list(predictors.levels.get(at, [])) for at in columns])),
         "shown_outcome": y[samples],

@@ -3,20 +3,21 @@
 These describe one variable at a time. They play no part in the selection.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterator
 
 import numpy as np
 
 from rfselect.arrays import Arrays, Floats, Ints
-from rfselect.forest.ranks.encoding import encode
-from rfselect.forest.ranks.midranks import ByClass, by_class, centred_midranks
-from rfselect.forest.runtime.records import CATEGORICAL, Array, Columns
+from rfselect.forest.ranks.encoding import dense_ranks
+from rfselect.forest.ranks.midranks import by_class, centred_midranks
+from rfselect.forest.runtime.records import CATEGORICAL, Columns
+from rfselect.looks.contrasts import Reading, read_units
+from rfselect.looks.units import Units, units_of
+from rfselect.methods import effect_sizes
+from rfselect.methods.effect_sizes import Interval
 from rfselect.parts import Control
-from rfselect.problem.outcome import Outcome
-from rfselect.problem.problem import Problem
-from rfselect.threads import Answer, column_chunks, ordered_map
+from rfselect.problem.display import Display
+from rfselect.threads import column_chunks, ordered_map
 
 CLUSTER_CORRELATION = 0.7
 MOST_CLUSTERED = 5000
@@ -24,30 +25,80 @@ MOST_MEDIAN_COLUMNS = 30
 _PRODUCTS_AT_ONCE = 128
 
 
-def effect_columns(problem: Problem, columns: Columns, reference: str | None, control: Control) -> Arrays:
-    classes, predictors = problem.outcome.classes, problem.predictors
-    unordered = predictors.categorical[problem.columns]
-    if classes:
-        counted = _counted(problem, columns, control)
-        effect, marked = _class_effects(counted, classes.index(reference or classes[0]))
-    else:
-        correlate = partial(_rank_correlations, outcome_ranks=_outcome_ranks(problem.outcome))
-        effect = np.concatenate(_by_chunk(correlate, columns, control))
-    effect[unordered] = np.nan
-    signs = np.sign(np.nan_to_num(effect)).astype(np.int64)
-    table: Arrays = {"effect": effect, "direction": np.array([None, "up", "down"], object)[signs]}
-    if classes:
-        table["marks"] = np.array([*classes, None], object)[np.where(signs != 0, marked, -1)]
-    if 0 < len(classes) <= MOST_MEDIAN_COLUMNS:
-        if problem.design.adjusts:
-            plain = replace(problem.design, strata=0 * problem.design.strata, within_subjects=False)
-            as_given = replace(problem, design=plain)
-            counted = _counted(problem, encode(as_given, False, 0, control), control)
-        labelled = unordered | np.isin(problem.columns, list(predictors.levels))
-        halves = predictors.candidates.cells(problem.columns, problem.rows[counted.middles]) / 2
-        medians = np.where((counted.sizes > 0) & ~labelled[:, None], halves[..., 0] + halves[..., 1], np.nan)
-        table |= {f"median_{label}": own for label, own in zip(classes, medians.T, strict=True)}
-    return table
+def effect_columns(display: Display, columns: Columns, seed: int, control: Control) -> Arrays:
+    """Measured on the units and within the blocks that the direct looks compare, whatever the method."""
+    problem = display.problem
+    units, order = units_of(problem, seed), np.argsort(problem.columns)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def describe(chunk: slice) -> Arrays:
+        positions = order[chunk]
+        reading = read_units(problem, columns, units, positions)
+        ranks = reading.ranks
+        if len(problem.design.terms):
+            ranks = dense_ranks(units.averaged(display.levelled(problem.read(positions), positions)).round(9))
+        if problem.outcome.classes:
+            return _class_effects(display, units, Reading(reading.values, ranks), positions)
+        found: Arrays = {"effect": effect_sizes.rank_correlation(ranks, units)}
+        if problem.outcome.task == "survival":
+            values = display.logged(reading.values, positions)
+            found |= _named("hazard_ratio", effect_sizes.hazard_ratio(values, reading.ranks, units))
+        return found
+
+    # Neighbours in the file are cheapest to read.
+    table: Arrays = {}
+    chunks = column_chunks(problem.p, problem.n)
+    for chunk, found in zip(chunks, ordered_map(describe, chunks, control.threads), strict=True):
+        table = table or {name: np.empty(problem.p) for name in found}
+        for name, values in found.items():
+            table[name][order[chunk]] = np.where(np.isinf(values), np.nan, values)
+        control.on_progress(1.0)
+    for values in table.values():
+        values[problem.predictors.categorical[problem.columns]] = np.nan
+    signs = np.sign(np.nan_to_num(effect := table.pop("effect"))).astype(np.int64)
+    leading: Arrays = {"effect": effect, "direction": np.array([None, "up", "down"], object)[signs]}
+    if problem.outcome.classes:
+        marked = np.where(signs != 0, table.pop("marks"), -1).astype(np.int64)
+        leading["marks"] = np.array([*problem.outcome.classes, None], object)[marked]
+    return leading | table
+
+
+def _named(name: str, interval: Interval) -> Arrays:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), interval, strict=True))
+
+
+def _class_effects(display: Display, units: Units, reading: Reading, positions: Ints) -> Arrays:
+    problem, classes = display.problem, display.problem.outcome.classes
+    auc, marked = effect_sizes.auc(reading.ranks, units, classes.index((problem.spec.classes or classes)[0]))
+    found: Arrays = {"effect": 2 * auc.value - 1, "marks": marked}
+    if len(classes) <= MOST_MEDIAN_COLUMNS:
+        found |= _medians(display, units, reading, positions)
+    change = effect_sizes.difference(display.logged(reading.values, positions), marked, units)
+    are_ratios = display.amounts.any()
+    applies = display.amounts[positions] if are_ratios else ~display.labelled[positions]
+    change = Interval(*(np.where(applies, part, np.nan) for part in change))
+    found |= _named("log2_fold_change" if are_ratios or display.are_log2 else "difference", change)
+    found |= _named("auc", auc)
+    if are_ratios and len(classes) <= MOST_MEDIAN_COLUMNS:
+        sizes, seen = problem.outcome.class_sizes, problem.preparation.unscaled.read(positions) > 0
+        shares = np.add.reduceat(seen, np.cumsum(sizes) - sizes, axis=1, dtype=np.int64) / sizes
+        found |= {
+            f"prevalence_{label}": np.where(applies, own, np.nan)
+            for label, own in zip(classes, shares.T, strict=True)
+        }
+    return found
+
+
+def _medians(display: Display, units: Units, reading: Reading, positions: Ints) -> Arrays:
+    """Of the samples, as the plots show them."""
+    problem, (values, ranks) = display.problem, reading
+    if display.adjusts or units.n < problem.n:
+        values = display.adjusted(problem.read(positions), positions)
+        ranks = dense_ranks(values)
+    counted = by_class(ranks, np.append(0, np.cumsum(problem.outcome.class_sizes)))
+    halves = values[np.arange(len(values))[:, None, None], counted.middles] / 2
+    medians = np.where((counted.sizes > 0) & ~display.labelled[positions, None], halves.sum(axis=2), np.nan)
+    return {f"median_{label}": own for label, own in zip(problem.outcome.classes, medians.T, strict=True)}
 
 
 def clusters(columns: Columns, selected: Ints) -> Floats:
@@ -75,54 +126,3 @@ def _row_products(rows: Floats) -> Iterator[Floats]:
     """The rows of `rows @ rows.T`, which as a whole could take hundreds of megabytes."""
     for start in range(0, len(rows), _PRODUCTS_AT_ONCE):
         yield from rows[start : start + _PRODUCTS_AT_ONCE] @ rows.T
-
-
-def _outcome_ranks(outcome: Outcome) -> Floats:
-    dense = np.unique(outcome.scores, return_inverse=True)[1] + 1
-    centred: Floats = centred_midranks(dense.astype(np.min_scalar_type(len(dense) + 1))[None])[0]
-    return centred
-
-
-def _rank_correlations(ranks: Array, outcome_ranks: Floats) -> Floats:
-    """Spearman's, over the samples in which the variable is known."""
-    centred, outcome_squares = centred_midranks(ranks), (outcome_ranks**2).sum()
-    if not ranks.all():
-        known = ranks > 0
-        sums, squares = (np.einsum("ij,j->i", known, powers) for powers in (outcome_ranks, outcome_ranks**2))
-        outcome_squares = np.maximum(squares - sums**2 / np.maximum(known.sum(axis=1), 1), 0)
-    spread = np.sqrt(np.einsum("ij,ij->i", centred, centred) * outcome_squares)
-    return _ratio(np.einsum("ij,j->i", centred, outcome_ranks), spread)
-
-
-def _by_chunk(describe: Callable[[Array], Answer], columns: Columns, control: Control) -> list[Answer]:
-    answers = []
-    chunks = [columns.ranks[chunk] for chunk in column_chunks(*columns.ranks.shape)]
-    for answer in ordered_map(describe, chunks, control.threads):
-        answers.append(answer)
-        control.on_progress(1.0)
-    return answers
-
-
-def _counted(problem: Problem, columns: Columns, control: Control) -> ByClass:
-    starts = np.append(0, np.cumsum(problem.outcome.class_sizes))
-    chunks = _by_chunk(partial(by_class, starts=starts), columns, control)
-    return ByClass(*map(np.concatenate, zip(*chunks, strict=True)))
-
-
-def _class_effects(counted: ByClass, reference: int) -> tuple[Floats, Ints]:
-    """The rank-biserial correlation of the class that stands out most from the rest, and that class.
-
-    Of two classes it is the one that is not the reference.
-    """
-    sums, sizes = counted.rank_sums, counted.sizes
-    pairs = sizes * (np.einsum("ij->i", sizes)[:, None] - sizes)
-    marked = np.full(len(sums), 1 - reference)
-    if sums.shape[1] > 2:
-        marked = np.nan_to_num(_ratio(sums**2, pairs)).argmax(axis=1)
-    own = np.arange(len(sums)), marked
-    return _ratio(2 * sums[own], pairs[own]), marked
-
-
-def _ratio(above: Floats, below: Array) -> Floats:
-    ratio: Floats = np.divide(above, below, out=np.full(above.shape, np.nan), where=below > 0)
-    return ratio

@@ -15,7 +15,7 @@ from rfselect.threads import column_chunks
 
 _FEWEST_VARIABLES, _MANY_VARIABLES = 20, 200
 _MOST_VARIABLES_SEEN, _MOST_SAMPLES_SEEN = 2000, 300
-_LEAST_INTENSITY = 1000
+_LEAST_INTENSITY, _MOST_OF_A_LOGARITHM = 1000, 100
 _FAILED_SHARE = 0.01
 
 
@@ -76,11 +76,14 @@ def _recognised(predictors: Predictors, columns: Ints, rows: Ints) -> Literal["n
         return "ratios" if reading.normalize == "cpm" else "depth"
     if len(columns) < _FEWEST_VARIABLES or _has_ceiling(predictors.greatest[columns]):
         return "none"
+    greatest = predictors.greatest[columns]
+    if greatest.max() < _MOST_OF_A_LOGARITHM and (greatest % 1 == 0).mean() < 0.25:
+        return "none"
     totals = np.zeros(len(rows))
     for chunk in column_chunks(len(columns), len(rows)):
         totals += np.nansum(candidates.read(columns[chunk], rows), axis=0)
     # In an order that depends on neither the file's rows nor its columns.
-    by_size = columns[np.lexsort((predictors.least[columns], predictors.greatest[columns]))]
+    by_size = columns[np.lexsort((predictors.least[columns], greatest))]
     seen = rows[np.argsort(totals, kind="stable")[spaced(len(rows), _MOST_SAMPLES_SEEN)]]
     values = np.nan_to_num(candidates.read(by_size[spaced(len(columns), _MOST_VARIABLES_SEEN)], seen))
     values = values[values.any(axis=1)]

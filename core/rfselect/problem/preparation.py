@@ -17,6 +17,8 @@ from rfselect.problem.thinning import shares_to_keep, thinned
 class Preparation:
     samples: Samples
     """Those that the steps were fitted on, prepared. Unlike new samples, they may have been thinned."""
+    unscaled: Samples
+    """The same before any step, so that a zero is still a zero."""
     steps: tuple[Step, ...] = ()
     size_factors: Floats = field(default_factory=lambda: np.ones(0))
     """Per sample, where there is scaling."""
@@ -33,11 +35,11 @@ def prepare(
 ) -> Preparation:
     """`columns` are the candidates that the positions stand for."""
     if amounts is None:
-        return Preparation(given)
+        return Preparation(given, given)
     scaled, one_count = np.isin(columns, amounts.columns), amounts.one_count[given.rows]
     step = fit_scaling(given, scaled, outcome, amounts.scaling == "depth")
     factors, shares = step.size_factors(given), np.ones(len(given.rows))
     if not np.isnan(one_count).any():
         shares = shares_to_keep(factors / one_count, outcome, design.blocks)
     kept = thinned(given, scaled, shares, one_count) if (shares < 1).any() else given
-    return Preparation(step.with_factors(kept, factors), (step,), factors, shares)
+    return Preparation(step.with_factors(kept, factors), kept, (step,), factors, shares)

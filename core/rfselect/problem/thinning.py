@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from rfselect.arrays import Flags, Floats, Ints
 from rfselect.problem.outcome import Outcome
+from rfselect.problem.projection import within
 from rfselect.problem.steps import Samples
 
 _SHIFT_LEVEL, _SPREAD_LEVEL = 0.2, 0.02
@@ -26,18 +27,19 @@ def shares_to_keep(amounts: Floats, outcome: Outcome, blocks: Ints) -> Floats:
     Each class comes down, quantile by quantile, to the lowest. The ends of a class are left out of that,
     and a small class is matched by its median, so one failed library sets nothing for the others.
     """
-    logs, sides = np.log(amounts), _within(outcome.sides, blocks)
+    blocks = np.unique(blocks, return_inverse=True)[1]
+    logs, sides = np.log(amounts), within(outcome.sides, blocks)
     fit = np.linalg.pinv(sides.T)
-    centred = _within(logs[None], blocks)[0]
+    centred = within(logs[None], blocks)[0]
     for _ in range(3):
         fitted = (fit @ centred) @ sides
         limit = 4 * np.median(np.abs(centred - fitted))
-        centred = _within((fitted + np.clip(centred - fitted, -limit, limit))[None], blocks)[0]
-    spread = _within(np.abs(centred)[None], blocks)[0]
+        centred = within((fitted + np.clip(centred - fitted, -limit, limit))[None], blocks)[0]
+    spread = within(np.abs(centred)[None], blocks)[0]
     if not (_follows(centred, sides, blocks, _SHIFT_LEVEL) or _follows(spread, sides, blocks, _SPREAD_LEVEL)):
         return np.ones(len(logs))
     trend = (fit @ centred) @ outcome.sides
-    free = trend + _within((logs - trend)[None], blocks)[0] if blocks.any() else logs
+    free = trend + within((logs - trend)[None], blocks)[0] if blocks.any() else logs
     if outcome.classes:
         groups, excess = outcome.y.astype(np.int64), np.zeros(len(logs))
     else:
@@ -67,11 +69,6 @@ def thinned(samples: Samples, scaled: Flags, shares: Floats, one_count: Floats) 
         return values
 
     return samples.changed(thin)
-
-
-def _within(rows: Floats, blocks: Ints) -> Floats:
-    sizes = np.maximum(np.bincount(blocks), 1)
-    return np.array([row - (np.bincount(blocks, row) / sizes)[blocks] for row in rows])
 
 
 def _follows(centred: Floats, sides: Floats, blocks: Ints, level: float) -> bool:

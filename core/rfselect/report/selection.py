@@ -9,6 +9,7 @@ from rfselect import registry
 from rfselect.arrays import Floats
 from rfselect.report.content import Overview, Plot, Report, ReportColumn, ReportTable
 from rfselect.report.text import manuscript
+from rfselect.report.text.design import balance_table, design_facts
 from rfselect.report.text.facts import data_facts, importance_of, outcome_name, samples_used, variables_used
 from rfselect.report.text.variables import Cells, conditioning_table, shown_cells, variables_table
 from rfselect.result import Result, SelectionDocument, SelectionSummary
@@ -49,8 +50,12 @@ class SelectionReport(Report[Analysis, SelectionDocument], Generic[Options, Summ
         tables = [self.variables_table(self.support_columns() + self._holding_up())]
         if "conditioned_on" in self.summary:
             tables.append(conditioning_table(self.summary["conditioned_on"]))
+        if balance := self.result.document.balance:
+            tables.append(balance_table(balance, self.spec))
         method = f"{self.method.title}, {importance_name(importance_of(self.spec).name)}"
-        facts = data_facts(self.result) | {"Method": method} | self.facts()
+        facts = (
+            data_facts(self.result) | design_facts(self.result, self.spec) | {"Method": method} | self.facts()
+        )
         return Overview(self.headline(), self._leaders() + self.meaning(), facts, tables)
 
     def headline(self) -> str:
@@ -133,9 +138,11 @@ class SelectionReport(Report[Analysis, SelectionDocument], Generic[Options, Summ
         return variables_table(self.result, self.spec, self.table_title(), self.cells, support)
 
     def plots(self) -> dict[str, Plot]:
+        from rfselect.report.plots.overview_plots import overview_plots
         from rfselect.report.plots.sample_plots import sample_plots
 
-        return self.importance_plots() | sample_plots(self.result, self.spec, self.caution())
+        plots = self.importance_plots() | sample_plots(self.result, self.spec, self.caution())
+        return plots | overview_plots(self.result, self.spec)
 
     def importance_plots(self) -> dict[str, Plot]:
         return self.plot_by_rank() | self.plot_of_leaders()

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from rfselect.arrays import Flags, Floats
+from rfselect.arrays import Flags, Floats, Ints
 from rfselect.report.content import Plot
 from rfselect.report.plots import canvas, heat_map
 from rfselect.report.plots.canvas import BLUE, FAINT, INK, WIDTH, Chart, colour
@@ -19,6 +19,7 @@ from rfselect.spec import Analysis
 
 MOST_PANELS, MOST_CLASSES, MOST_LEVELS = 6, 20, 6
 _ACROSS, _FEW_VALUES = 3, 4
+_SHAPES = "o^sDvP"
 # For numbers, and for categories.
 _PANEL_CAPTIONS = {
     "classification": (
@@ -41,6 +42,13 @@ class PlottedVariable(NamedTuple):
     values: Floats
     levels: list[str]
     """What the values index. Empty for numbers."""
+    strata: Ints | None = None
+
+    def dots(self, axes: Axes, x: Floats, y: Floats, samples: Flags, shade: str) -> None:
+        """`x` and `y` are those of `samples`."""
+        strata = np.zeros(len(x), np.int64) if self.strata is None else self.strata[samples]
+        for stratum in np.unique(strata).tolist():
+            axes.plot(x[strata == stratum], y[strata == stratum], _SHAPES[stratum], color=shade, alpha=0.65)
 
     def groups(self) -> list[tuple[str, Flags]]:
         """The samples of each level, with the rarest levels together."""
@@ -63,8 +71,14 @@ def panel_variables(result: Result) -> list[PlottedVariable]:
         if not levels and len(distinct) <= min(_FEW_VALUES, len(values) // 3):
             levels = [f"{value:.10g}" for value in distinct]
             values = np.where(np.isnan(values), np.nan, np.searchsorted(distinct, values))
-        variables.append(PlottedVariable(result.table["name"][row], values, levels))
+        variables.append(PlottedVariable(result.table["name"][row], values, levels, _strata(result)))
     return variables
+
+
+def _strata(result: Result) -> Ints | None:
+    """Those of the samples shown, unless they are too many to tell apart."""
+    strata = result.figures.get("shown_strata")
+    return strata if strata is not None and strata.max() < len(_SHAPES) else None
 
 
 def sample_plots(result: Result, spec: Analysis, caution: str) -> dict[str, Plot]:
@@ -73,6 +87,10 @@ def sample_plots(result: Result, spec: Analysis, caution: str) -> dict[str, Plot
     subset = f" It shows {shown:,} of the {used:,} samples." if shown < used else ""
     categories = {bool(variable.levels) for variable in panel_variables(result)}
     legend = " ".join(_PANEL_CAPTIONS[task][is_category] for is_category in sorted(categories))
+    if result.figures.get("shown_adjusted"):
+        legend += " Values are adjusted as in the analysis."
+    if _strata(result) is not None and task != "survival":
+        legend += " Each stratum has its own shape of dot."
     if len(result.figures["classes"]) > MOST_CLASSES:
         legend += " Only the largest classes have a row."
     plots = {
@@ -138,9 +156,9 @@ def _jitter(count: int) -> Floats:
 
 def _strips(axes: Axes, variable: PlottedVariable, members: list[Flags]) -> None:
     for row, member in enumerate(members):
-        values = variable.values[member & ~np.isnan(variable.values)]
-        if len(values):
-            axes.plot(values, row + _jitter(len(values)), "o", color=colour(row), alpha=0.65)
+        known = member & ~np.isnan(variable.values)
+        if len(values := variable.values[known]):
+            variable.dots(axes, values, row + _jitter(len(values)), known, colour(row))
             axes.plot([np.median(values)] * 2, [row - 0.4, row + 0.4], color=INK)
     canvas.compress_skewed_x(axes, variable.values)
 
@@ -160,12 +178,12 @@ def _shares(axes: Axes, variable: PlottedVariable, members: list[Flags]) -> None
 
 def _scatter(axes: Axes, variable: PlottedVariable, outcome: Floats, width: float) -> None:
     if not variable.levels:
-        axes.plot(variable.values, outcome, "o", color=BLUE, alpha=0.6)
+        variable.dots(axes, variable.values, outcome, np.ones(len(outcome), bool), BLUE)
         canvas.compress_skewed_x(axes, variable.values)
         return
     groups = variable.groups()
     for at, (_, own) in enumerate(groups):
-        axes.plot(at + _jitter(own.sum()), outcome[own], "o", color=colour(at), alpha=0.6)
+        variable.dots(axes, at + _jitter(own.sum()), outcome[own], own, colour(at))
         axes.plot([at - 0.4, at + 0.4], [np.median(outcome[own])] * 2, color=INK)
     axes.set_xticks(range(len(groups)), [fitted(level, width / len(groups)) for level, _ in groups])
 

@@ -1,9 +1,10 @@
 """The methods paragraph of a selection, as a manuscript would have it."""
 
+from rfselect.report.text.design import design_sentences
 from rfselect.report.text.facts import class_sizes, importance_of, outcome_name, samples_used, variables_used
 from rfselect.result import Result, SelectionDocument
 from rfselect.spec import Analysis, Forest, Importance
-from rfselect.wording import counted, importance_name, joined, percent, quoted
+from rfselect.wording import counted, importance_name, joined, percent
 
 _IMPORTANCE_SOURCES = {
     "corrected_impurity": " (Nembrini et al. 2018)",
@@ -30,7 +31,7 @@ def sentences(result: Result[SelectionDocument], spec: Analysis, procedure: str)
         f"{samples} with {forests}."
     )
     smoothing = [_SMOOTHING] if importance_of(spec).name == "smoothed_impurity" else []
-    design = _design(spec, summary.get("within_subjects", False))
+    design = design_sentences(result, spec) + _scoring(spec)
     return [opening, procedure, *smoothing, _forest(spec, summary["mtry"]), *design]
 
 
@@ -72,24 +73,7 @@ def _candidates(forest: Forest, mtry: int | None) -> str:
     return rule if mtry is None else f"{rule} (mtry = {mtry})"
 
 
-def _design(spec: Analysis, within_subjects: bool) -> list[str]:
-    sentences = []
-    if spec.groups:
-        sentences.append(
-            f"Samples with the same value of {quoted(spec.groups)} were treated as one subject, "
-            "and each tree used one of a subject's samples per outcome."
-        )
-    if within_subjects:
-        sentences.append("Variables were centred, and samples permuted, within subjects.")
-    if spec.strata:
-        sentences.append(
-            "Variables were quantile-normalised across the strata given by "
-            f"{joined(list(map(quoted, spec.strata_columns)))}, and samples permuted only within them."
-        )
-    if spec.task == "regression" and (within_subjects or spec.strata):
-        sentences.append(
-            f"The outcome was centred on each {'subject' if within_subjects else 'stratum'}'s median."
-        )
+def _scoring(spec: Analysis) -> list[str]:
     if spec.task == "regression" and importance_of(spec).name == "smoothed_impurity":
-        sentences.append("The outcome entered as the normal scores of its ranks.")
-    return sentences
+        return ["The outcome entered as the normal scores of its ranks."]
+    return []

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from rfselect.report.content import MOST_ROWS, ReportColumn, ReportTable
+from rfselect.report.text.effects import effect_columns
 from rfselect.report.text.facts import ranked_rows, variables_used
 from rfselect.result import Conditioning, Pair, Result
 from rfselect.spec import Analysis
@@ -35,20 +36,13 @@ def variables_table(
 ) -> ReportTable:
     """`support` are the columns that say how firmly each variable is selected."""
     words = {"confirmed": "yes", "tentative": "undecided", "rejected": "no", None: ""}
-    correlation = "rank-biserial correlation" if "marks" in cells else "rank correlation"
     columns = [
         ReportColumn("Rank", whole_numbers(cells["rank"])),
         ReportColumn("Variable", list(map(shortened, cells["name"])), numeric=False),
         ReportColumn("Selected", [words[decision] for decision in cells["decision"]], numeric=False),
         ReportColumn("Importance", list(map(number, cells["importance"]))),
         *support,
-        ReportColumn(
-            "Effect",
-            [f"{value:+.2f}" if value == value else "" for value in cells["effect"]],
-            brief=False,
-            meaning=f"Effect is the {correlation} with the outcome, from -1 to 1; it plays no part in "
-            "selection.",
-        ),
+        *effect_columns(spec, cells),
         ReportColumn("Direction", _directions(spec, cells), numeric=False),
         ReportColumn(
             "Cluster",
@@ -68,10 +62,10 @@ def _directions(spec: Analysis, cells: Cells) -> list[str]:
         words = {"up": "higher in", "down": "lower in"}
         pairs = zip(cells["direction"], cells["marks"], strict=True)
         return [f"{words[way]} {quoted(label, 60)}" if way else "" for way, label in pairs]
-    what = "risk" if spec.task == "survival" else "outcome"
-    return [
-        {"up": f"rises with {what}", "down": f"falls with {what}"}.get(way, "") for way in cells["direction"]
-    ]
+    words = {"up": "rises with outcome", "down": "falls with outcome"}
+    if spec.task == "survival":
+        words = {"up": "higher risk when high", "down": "lower risk when high"}
+    return [words.get(way, "") for way in cells["direction"]]
 
 
 def _note(result: Result, columns: list[ReportColumn]) -> str:
