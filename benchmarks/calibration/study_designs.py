@@ -20,7 +20,7 @@ from rfselect.data.reading import read_dataset
 from rfselect.significance import q_values
 from rfselect.studies.scoring import mean_and_error
 
-SEED = 20270302
+SEED = 20270419
 """Not used while the method was developed."""
 REPLICATES = 20
 FKBP5, DUSP1 = "ENSG00000096060", "ENSG00000120129"

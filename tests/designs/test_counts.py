@@ -170,6 +170,13 @@ def test_min_prevalence_counts_zeros_and_gaps():
     }
 
 
+def test_a_variable_with_hardly_any_counts_is_no_test():
+    case = drawn()
+    case.X[:, 0], case.X[:, 1] = np.arange(40) < 9, np.arange(40) < 10
+    assert left_out(problem_of(case.X, case.y).usage()[1]) == {"under 10 counts in all": ["x0"]}
+    assert problem_of(case.X, case.y, min_prevalence=0).p == 300
+
+
 def test_other_kinds_of_job_scale_too():
     case = drawn(deeper=3, variables=60, markers=0)
     fields = {"seed": 0, "forest": {"trees": 20}, "threads": 1}

@@ -146,7 +146,7 @@ def test_the_methods_paragraph_says_what_a_tree_drew(fields, drawn):
 
 def test_close_values_that_are_drawn_as_levels_keep_their_own_labels():
     table = frame().assign(lot=10_000_000 + np.arange(60) % 2)
-    assert {"10000000", "10000001"} <= set(svg_texts(select(table), "top_variables"))
+    assert {"10000000", "10000001"} <= set(svg_texts(select(table, include=["lot"]), "top_variables"))
 
 
 def test_one_long_level_is_stored_once():

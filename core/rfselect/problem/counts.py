@@ -1,6 +1,6 @@
 """Telling counts from other numbers, and choosing how they are scaled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -16,7 +16,7 @@ from rfselect.threads import column_chunks
 _FEWEST_VARIABLES, _MANY_VARIABLES = 20, 200
 _MOST_VARIABLES_SEEN, _MOST_SAMPLES_SEEN = 2000, 300
 _LEAST_INTENSITY, _MOST_OF_A_LOGARITHM = 1000, 100
-_FAILED_SHARE = 0.01
+_FAILED_SHARE, _FEWEST_COUNTS = 0.01, 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +67,18 @@ def failed_libraries(amounts: Amounts, rows: Ints) -> Flags:
     usual = np.median(counts[counts > 0]) if not np.isnan(amounts.one_count[rows]).any() else 0
     failed: Flags = (counts == 0) | (counts < _FAILED_SHARE * usual)
     return failed
+
+
+def without_scarce(predictors: Predictors, amounts: Amounts, rows: Ints) -> Predictors:
+    """Independent filtering: a variable with so few counts can show nothing, but would be one more test."""
+    columns = amounts.columns[predictors.greatest[amounts.columns] < _FEWEST_COUNTS]
+    chunks = (columns[chunk] for chunk in column_chunks(len(columns), len(rows)))
+    totals = [np.nansum(predictors.candidates.read(chunk, rows), axis=1) for chunk in chunks]
+    scarce = columns[np.concatenate([np.zeros(0), *totals]) < _FEWEST_COUNTS]
+    if not 0 < len(scarce) < len(amounts.columns) - 1:
+        return predictors
+    left_out = predictors.left_out | {f"under {_FEWEST_COUNTS} counts in all": scarce}
+    return replace(predictors, usable=np.setdiff1d(predictors.usable, scarce), left_out=left_out)
 
 
 def _recognised(predictors: Predictors, columns: Ints, rows: Ints) -> Literal["none", "depth", "ratios"]:

@@ -10,7 +10,7 @@ from rfselect.arrays import Floats, Ints
 from rfselect.data.dataset import Dataset
 from rfselect.errors import InputError, LimitError, Notice, listing
 from rfselect.problem.adjustment import less_block_medians
-from rfselect.problem.counts import failed_libraries, find_amounts
+from rfselect.problem.counts import failed_libraries, find_amounts, without_scarce
 from rfselect.problem.covariates import with_covariates
 from rfselect.problem.design import Design, make_design
 from rfselect.problem.factors import with_hidden_factors
@@ -135,6 +135,8 @@ def _problem(dataset: Dataset, asked: Analysis, rows: Ints, left_out: dict[str, 
     if amounts and _FAILED not in left_out and (failed := failed_libraries(amounts, rows)).any():
         asked = asked.model_copy(update={"scaling": amounts.scaling})
         return _problem(dataset, asked, rows[~failed], left_out | {_FAILED: rows[failed]})
+    if amounts and amounts.scaling == "depth" and spec.min_prevalence is None:
+        predictors = without_scarce(predictors, amounts, rows)
     by_name = sorted(predictors.usable.tolist(), key=predictors.candidates.names.__getitem__)
     columns = np.fromiter(by_name, np.int64, len(by_name))
     compared = columns if is_loaded else columns[:0]

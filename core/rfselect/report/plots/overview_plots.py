@@ -14,7 +14,7 @@ from rfselect.report.plots import canvas
 from rfselect.report.plots.canvas import BLUE, GREY, INK, PALETTE, VERMILION, WIDTH, Chart, colour
 from rfselect.report.plots.lettering import fitted, widest
 from rfselect.report.text.effects import TITLES, compared
-from rfselect.report.text.facts import outcome_column, samples_used
+from rfselect.report.text.facts import samples_used
 from rfselect.result import Result
 from rfselect.spec import Analysis
 from rfselect.wording import quoted
@@ -29,6 +29,8 @@ def overview_plots(result: Result, spec: Analysis) -> dict[str, Plot]:
     plots = {}
     if np.isfinite(np.add(*_volcano_points(result))).sum() >= _FEWEST_IN_VOLCANO:
         caption = "Each variable's effect against the evidence for it."
+        if not np.isnan(result.table["p_value"]).all():
+            caption += " A level row of dots is where the permutations ran out."
         if result.selected:
             caption += " One that is selected with little effect differs in spread, or matters with others."
         plots["volcano"] = Plot("Effect and evidence", caption, partial(volcano, result, spec))
@@ -93,7 +95,8 @@ def volcano(result: Result, spec: Analysis) -> Chart:
 
 def sample_map(result: Result, spec: Analysis) -> Chart:
     figures, labels = result.figures, json.loads(result.figures["map_labels"].item())
-    (x, y), panels = figures["map_scores"], {outcome_column(spec): _outcome_groups(result, spec)}
+    outcome = spec.outcome if isinstance(spec.outcome, str) else spec.outcome.event
+    (x, y), panels = figures["map_scores"], {outcome: _outcome_groups(result, spec)}
     if "map_batches" in figures:
         (name,), levels = labels["batch"]
         panels[name] = _largest(figures["map_batches"], levels)
