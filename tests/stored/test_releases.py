@@ -92,7 +92,9 @@ def test_every_result_has_its_report(restored):
 def test_every_stored_spec_runs_on_its_stored_data(restored):
     client = restored.client
     for job, then in restored.finished():
-        job_id = client.submit(job["dataset_id"], job["spec"])
+        # The sheet names subjects, which 0.1.0 did not look for. This is the changelog's step.
+        spec = job["spec"] | ({"groups": False} if job["spec"].get("groups", "") is None else {})
+        job_id = client.submit(job["dataset_id"], spec)
         now = client.result(job_id)
         assert (now["kind"], now["run"]["sha256"]) == (then["kind"], then["run"]["sha256"])
         # The published methods have one definition. `calibrated` is ours, and a release may improve it.
@@ -104,5 +106,6 @@ def test_every_stored_spec_runs_on_its_stored_data(restored):
 
 
 def test_a_job_that_was_waiting_runs(restored):
-    [twin] = [result for job, result in restored.finished() if job["reference"] == "vita"]
+    [job] = [job for job, _ in restored.finished() if job["reference"] == "vita"]
+    twin = restored.client.result(restored.client.submit(job["dataset_id"], job["spec"]))
     assert restored.client.result(restored.queued)["selected"] == twin["selected"] != []
