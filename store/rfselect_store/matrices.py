@@ -78,7 +78,9 @@ def load(database: Database, dataset_id: str, cache_bytes: int, most_cells: floa
         raise datasets.not_found(dataset_id)
     dataset = _cache.get(sha256)
     if dataset is None or dataset.n_samples * dataset.n_variables > most_cells:
-        dataset = _fetch(database, dataset_id, most_cells)
+        header = json.loads(chunks.read(database, dataset_id, _HEADER))
+        if dataset is None or "form" in header:
+            dataset = _fetch(database, dataset_id, header, most_cells)
     if dataset.sha256 != sha256:
         raise chunks.damaged(dataset_id)
     reading = ReadingRecord.model_validate(description) if description else None
@@ -104,8 +106,7 @@ def _memory_bytes(dataset: Dataset) -> int:
     return dataset.matrix.nbytes + annotation_bytes + _BYTES_PER_NAME * dataset.n_variables
 
 
-def _fetch(database: Database, dataset_id: str, most_cells: float) -> Dataset:
-    header = json.loads(chunks.read(database, dataset_id, _HEADER))
+def _fetch(database: Database, dataset_id: str, header: Json, most_cells: float) -> Dataset:
     if "form" in header:
         annotations, matrix = _arrays(database, dataset_id, header, most_cells)
     else:

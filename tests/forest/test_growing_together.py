@@ -72,7 +72,7 @@ def test_unstored_shadows_give_the_same_importances(monkeypatch, task, samples, 
 
     stored = importances()
     monkeypatch.setattr(engine, "_MOST_BYTES_SHADOWED", 0)
-    assert all(len(grown.engine._columns_for(one, 1).ranks) == 50 for one in requests)
+    assert all(len(grown.engine._columns_for(one, Control()).ranks) == 50 for one in requests)
     assert importances() == stored
 
 

@@ -58,7 +58,7 @@ def forms_of(values):
 def test_every_form_reads_as_the_array_does(values, seed):
     rng, (n, p) = np.random.default_rng(seed), values.shape
     names, same = list(map(str, range(p))), np.testing.assert_array_equal
-    some, picks = rng.permutation(n)[: n // 2 + 1], rng.integers(n, size=(p, 2, 2))
+    some = rng.permutation(n)[: n // 2 + 1]
     frame = pd.DataFrame(values[some])
     for form in forms_of(values):
         same(form.ranges(some), [frame.min(), frame.max(), frame.isna().any()])
@@ -71,7 +71,6 @@ def test_every_form_reads_as_the_array_does(values, seed):
                     same(read, values[slice(None) if rows is None else rows][:, columns].T, strict=True)
                     assert read.flags.c_contiguous
                     read[:] = 9  # It is fresh, or later reads would show this.
-            same(matrix.cells(np.arange(p), picks), values[picks, np.arange(p)[:, None, None]])
             counts, incomplete = matrix.count_missing()
             same(counts, np.isnan(values).sum(axis=0))
             same(incomplete, np.isnan(values).any(axis=1))

@@ -7,7 +7,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from rfselect.arrays import Arrays, Floats, Ints
+from rfselect.arrays import Arrays, Floats, Ints, spaced
+from rfselect.forest.blocks import narrowed
 from rfselect.forest.cost import MOST_COLUMNS_REMEMBERED
 from rfselect.forest.growing.grower import Grower, bagging_for
 from rfselect.forest.importance.conditioning import Conditioning, log_p_values_against, new_testing
@@ -15,7 +16,8 @@ from rfselect.forest.importance.losses import new_loss
 from rfselect.forest.importance.permuting import add_permutation_losses, new_permuting
 from rfselect.forest.importance.routing import add_votes
 from rfselect.forest.ranks import shadows
-from rfselect.forest.ranks.encoding import encode
+from rfselect.forest.ranks.encoding import dense_ranks, encode
+from rfselect.forest.ranks.midranks import entropies
 from rfselect.forest.request import FEWEST_RIVALS, Request, add_sums
 from rfselect.forest.runtime.records import CATEGORICAL, Array, Columns, Trees
 from rfselect.forest.settings import mtry_for, pools_for
@@ -23,12 +25,13 @@ from rfselect.forest.simd.memory import scratch
 from rfselect.parts import Control
 from rfselect.problem.problem import Problem
 from rfselect.spec import Forest
-from rfselect.threads import awaited, ordered_map
+from rfselect.threads import awaited, column_chunks, ordered_map
 
 _BATCH_SECONDS = 0.004
 _BATCH_SECONDS_PER_COLUMN = 5e-8
 """Each batch clears and adds a number per column, which must stay a small share of its work."""
 _SLOW_TREE_SECONDS = 0.01
+_MOST_SAMPLES_CORRELATED = 2000
 _MOST_BYTES_SHADOWED = 8 << 20
 """Stored shadows are quicker to read, until they push the ranks out of the CPU's caches."""
 _NULL_OUTCOME, _SHADOWS, _CORRECTION, _HALVES, _TREES = range(5)
@@ -45,15 +48,37 @@ class Engine:
         threshold: float | None,
         predicts: bool,
         control: Control,
+        in_blocks: bool = False,
     ) -> None:
-        """`threshold` is conditional importance's. `predicts` says if any forest meets unseen samples."""
+        """`threshold` is conditional importance's. `predicts` says if any forest meets unseen samples.
+
+        `in_blocks`, a forest that keeps only some predictors has only those ranked.
+        """
         self.problem, self.forest, self.seed = problem, forest, seed
         self.log_alpha = math.log1p(-(threshold or 0.0))
-        self.columns = encode(problem, predicts or forest.kind == "cforest", seed, control)
+        self._with_values, self._control = predicts or forest.kind == "cforest", control
+        self._block: tuple[Ints, Columns] | None = None
+        self.held = None if in_blocks else self.columns
+        """All predictors' ranks, unless they are too large to hold."""
+
+    @cached_property
+    def columns(self) -> Columns:
+        return encode(self.problem, self._with_values, self.seed, self._control)
+
+    def ranks_of(self, positions: Ints, control: Control) -> Array:
+        """For correlations. Where the ranks are not held, these are among a few thousand of the samples."""
+        if self.held is not None:
+            return self.held.ranks[positions]
+        samples = spaced(self.problem.n, _MOST_SAMPLES_CORRELATED)
+        ranks = np.empty((len(positions), len(samples)))
+        for chunk in column_chunks(len(positions), self.problem.n):
+            own = encode(narrowed(self.problem, positions[chunk]), False, self.seed, control)
+            ranks[chunk] = own.ranks[:, samples]
+        return dense_ranks(np.where(ranks > 0, ranks, np.nan))
 
     def sums(self, request: Request, trees: range, control: Control) -> Arrays:
         """What these trees of the forest add up to."""
-        columns = self._columns_for(request, control.threads)
+        columns = self._columns_for(request, control)
         growers = self.growers(request, columns)
         remembered = len(columns.ranks) if len(columns.ranks) <= MOST_COLUMNS_REMEMBERED else 0
         conditional = request.importance == "conditional_permutation"
@@ -89,6 +114,9 @@ class Engine:
             total["importance"] = np.subtract(*total["importance"].reshape(2, -1))
         if len(growers) > 1:
             total["importance"] /= len(growers)
+        if request.describes and trees.start == 0:
+            own = self._kept(request, control)
+            total |= {"entropies": entropies(own.ranks), "traits": own.traits.copy()}
         return total
 
     def growers(self, request: Request, columns: Columns) -> list[Grower]:
@@ -126,8 +154,20 @@ class Engine:
         sequence = np.random.SeedSequence(self.seed, spawn_key=(*request.stream, purpose))
         return np.uint64(sequence.generate_state(1, np.uint64)[0])
 
-    def _columns_for(self, request: Request, threads: int) -> Columns:
-        columns = self.columns if request.kept is None else shadows.subset(self.columns, request.kept)
+    def _kept(self, request: Request, control: Control) -> Columns:
+        if request.kept is None:
+            return self.columns
+        if self.held is not None:
+            return shadows.subset(self.held, request.kept)
+        if self._block is None or not np.array_equal(self._block[0], request.kept):
+            self._block = None  # so that two are never held
+            block = narrowed(self.problem, request.kept)
+            with_values = request.predicts or self.forest.kind == "cforest"
+            self._block = request.kept, encode(block, with_values, self.seed, control.span(0, 0))
+        return self._block[1]
+
+    def _columns_for(self, request: Request, control: Control) -> Columns:
+        columns, threads = self._kept(request, control), control.threads
         if request.null_outcome:
             columns = shadows.permuted(columns, self._exchange, self._seed(request, _NULL_OUTCOME), threads)
         if request.rivals:

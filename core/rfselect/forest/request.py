@@ -31,6 +31,8 @@ class Request:
     """Add a shadow of each predictor, all under one permutation. Their importances follow the predictors'."""
     rivals: bool = False
     """Likewise, but each under its own permutation, and at least `FEWEST_RIVALS` of them."""
+    describes: bool = False
+    """Give the `entropies` and `traits` of its predictors too. Of copies, only the first does."""
     copies: int | None = None
     """It stands for this many forests, whose streams end in their numbers."""
 
@@ -38,7 +40,9 @@ class Request:
         if self.copies is None:
             yield self
         for number in range(self.copies or 0):
-            yield replace(self, stream=(*self.stream, number), copies=None)
+            yield replace(
+                self, stream=(*self.stream, number), describes=self.describes and not number, copies=None
+            )
 
     @property
     def permutes(self) -> bool:

@@ -55,10 +55,10 @@ def outcome_sides(units: Units) -> Sides:
     return Sides(contrasts, range(1), range(1, 2), range(1, 2 + contrasts[SPREAD].any()))
 
 
-def read_units(problem: Problem, columns: Columns, units: Units, positions: Ints) -> Reading:
+def read_units(problem: Problem, columns: Columns | None, units: Units, positions: Ints) -> Reading:
     values = problem.read(positions)
     if not problem.design.adjusts and units.n == problem.n:
-        return Reading(values, columns.ranks[positions])
+        return Reading(values, dense_ranks(values) if columns is None else columns.ranks[positions])
     categorical = problem.predictors.many_levels[problem.columns[positions]]
     means = units.averaged(values)
     means[categorical] = values[categorical][:, units.samples[units.starts[:-1]]]

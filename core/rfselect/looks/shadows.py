@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rfselect.arrays import Floats, Ints
-from rfselect.forest.ranks.midranks import entropies
-from rfselect.forest.runtime.records import Columns
+from rfselect.forest.runtime.records import Array
 
 _BORROWED_SHADOWS = 100
 _FEWEST_FOR_A_MOMENT = 50
@@ -22,16 +21,16 @@ class Forests(NamedTuple):
     kinds: int
 
 
-def look_at_forests(importances: Iterable[Floats], forests: int, columns: Columns) -> Forests:
+def look_at_forests(importances: Iterable[Floats], entropies: Floats, traits: Array, forests: int) -> Forests:
     """Each forest's importances are those of the variables, and then of their shadows."""
-    (sums, squares), shadows = np.zeros((2, len(columns.traits))), np.empty((forests, len(columns.traits)))
+    (sums, squares), shadows = np.zeros((2, len(traits))), np.empty((forests, len(traits)))
     for own_shadows, both in zip(shadows, importances, strict=True):
         own, own_shadows[:] = both.reshape(2, -1)
         sums += own
         squares += own**2
     mean = sums / forests
     error = np.sqrt(np.maximum(squares / forests - mean**2, 0) / (forests - 1))
-    kinds = _kinds(columns)
+    kinds = _kinds(entropies, traits)
     centre, spread = _centres_and_spreads(shadows, kinds)
     shadows -= centre
     shadows /= spread
@@ -62,11 +61,10 @@ def _beyond(null: Floats, score: Floats) -> Floats:
     return bound
 
 
-def _kinds(columns: Columns) -> Ints:
+def _kinds(entropies: Floats, traits: Array) -> Ints:
     """Columns of one kind have about the same chance importance: alike in entropy, type and missingness."""
-
-    band = np.floor(2 * np.log2(np.maximum(entropies(columns.ranks), 1e-3)) + 1e-9).astype(np.int64)
-    return np.unique(4 * band + columns.traits, return_inverse=True)[1]
+    band = np.floor(2 * np.log2(np.maximum(entropies, 1e-3)) + 1e-9).astype(np.int64)
+    return np.unique(4 * band + traits, return_inverse=True)[1]
 
 
 def _centres_and_spreads(null: Floats, kinds: Ints) -> tuple[Floats, Floats]:

@@ -61,7 +61,8 @@ class View:
     """The predictors and the outcome, as the looks see them."""
 
     problem: Problem
-    columns: Columns
+    columns: Columns | None
+    """None where the ranks are too large to hold."""
     units: Units
 
     @cached_property

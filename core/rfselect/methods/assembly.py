@@ -42,8 +42,8 @@ def assemble(
         "p_value": unknown if findings.p_value is None else findings.p_value,
         "q_value": unknown if findings.q_value is None else findings.q_value,
         **findings.columns,
-        **effect_columns(display, engine.columns, spec.seed or 0, control),
-        "cluster": clusters(engine.columns, chosen),
+        **effect_columns(display, engine.held, spec.seed or 0, control),
+        "cluster": clusters(engine, chosen, control),
     }
     rows = problem.table_rows
     table = {"name": np.array(problem.predictors.candidates.names, object)[problem.predictors.listed]}

@@ -10,8 +10,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from pydantic import Field
 
-from rfselect.arrays import Arrays, Floats
+from rfselect.arrays import Arrays, Floats, Ints
 from rfselect.errors import Notice
+from rfselect.forest.blocks import blocks_of, on_block
 from rfselect.forest.request import Request
 from rfselect.forest.settings import bag_size, mtry_for
 from rfselect.looks import power
@@ -66,6 +67,8 @@ class CalibratedSummary(SelectionSummary):
     """Of single variables, for the looks at shift and shape."""
     borderline: NotRequired[int]
     """How many variables another seed could select otherwise. The table marks them."""
+    variable_blocks: NotRequired[int]
+    """For very large data, the random blocks of variables that the forests were grown on."""
     pairs_searched: NotRequired[int]
     """How many pairs of variables were tested for an interaction."""
     pair_leads: NotRequired[int | None]
@@ -137,15 +140,22 @@ class CalibratedSelection(Selection[Calibrated, CalibratedSummary]):
     def pair_search(self) -> power.PairSearch:
         return power.plan_pair_search(self.units, self.problem.p)
 
+    @cached_property
+    def blocks(self) -> list[Ints]:
+        return blocks_of(self.problem, self.spec.seed or 0)
+
     def forests(self) -> list[Request]:
-        return [Request((MAIN,), self.trees, self.importance, rivals=True, copies=self._forests)]
+        whole = Request((MAIN,), self.trees, self.importance, rivals=True, copies=self._forests)
+        forest, problem = self.spec.forest, self.problem
+        return [on_block(whole, *each, forest, problem) for each in enumerate(self.blocks)] or [whole]
 
     def seconds(self) -> float:
         direct = power.direct_seconds(self.problem, self.units, self.options.alpha)
         return super().seconds() + direct + self.pair_search.seconds
 
     def kept_bytes(self) -> int:
-        return 24 * self._forests * self.problem.p + 100_000_000
+        joined = (16 * self._forests + self.units.n * 5 // 8) * bool(self.blocks)
+        return (24 * self._forests + joined) * self.problem.p + 100_000_000
 
     @property
     def _forests(self) -> int:
@@ -154,14 +164,19 @@ class CalibratedSelection(Selection[Calibrated, CalibratedSummary]):
     def conclude(
         self, forests: Iterator[Arrays], engine: "Engine", control: Control
     ) -> Findings[CalibratedSummary]:
+        from rfselect.forest.ranks.midranks import entropies
         from rfselect.looks.shadows import look_at_forests
         from rfselect.looks.survey import View
         from rfselect.looks.verdict import take_looks
 
         p, alpha = self.problem.p, self.options.alpha
-        importances = (next(forests)["importance"][: 2 * p] / self.trees for _ in range(self._forests))
-        forest = look_at_forests(importances, self._forests, engine.columns)
-        view = View(self.problem, engine.columns, self.units)
+        if self.blocks:
+            forest = look_at_forests(*self._joined(forests), self._forests)
+        else:
+            importances = (next(forests)["importance"][: 2 * p] / self.trees for _ in range(self._forests))
+            ranked = engine.columns
+            forest = look_at_forests(importances, entropies(ranked.ranks), ranked.traits, self._forests)
+        view = View(self.problem, engine.held, self.units)
         verdict = take_looks(view, forest, self.pair_search, alpha, self.shows_nothing, engine.seed, control)
         summary = CalibratedSummary(
             null_size=self._forests * p,
@@ -174,6 +189,8 @@ class CalibratedSelection(Selection[Calibrated, CalibratedSummary]):
             pair_leads=int(verdict.leads.sum()) or None,
             detectable_effect=verdict.detectable,
         )
+        if self.blocks:
+            summary["variable_blocks"] = len(self.blocks)
         columns: Arrays = {
             "evidence": verdict.evidence,
             "borderline": verdict.borderline,
@@ -185,6 +202,18 @@ class CalibratedSelection(Selection[Calibrated, CalibratedSummary]):
             verdict.score, verdict.selected, None, verdict.p_value, verdict.q_value, verdict.pairs, columns,
             summary=summary, figures={"null": _normal_curve(p)},
         )  # fmt: skip
+
+    def _joined(self, forests: Iterator[Arrays]) -> tuple[Floats, Floats, Ints]:
+        """The blocks' forests side by side: their importances, and the variables' entropies and traits."""
+        p = self.problem.p
+        importances, entropies, traits = np.empty((self._forests, 2, p)), np.empty(p), np.empty(p, np.int64)
+        for request in self.forests():
+            for own in importances:
+                sums = next(forests)
+                own[:, request.kept] = sums["importance"].reshape(2, -1) / request.trees
+                if "entropies" in sums:
+                    entropies[request.kept], traits[request.kept] = sums["entropies"], sums["traits"]
+        return importances, entropies, traits
 
 
 def _normal_curve(variables: int) -> Floats:
@@ -300,6 +329,11 @@ class CalibratedReport(SignificanceReport[Calibrated, CalibratedSummary]):
         ]
         if "forest" in self.looks:
             sentences.append(f"A further test compared {shadows}.")
+            if blocks := self.summary.get("variable_blocks"):
+                sentences.append(
+                    f"Each forest was grown on {blocks:,} random blocks of the variables in turn, with as "
+                    "many trees as tried each variable equally often."
+                )
         if "pair" in self.looks:
             sentences.append(
                 f"We searched {self.summary['pairs_searched']:,} pairs, split at their medians, for "

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from rfselect.arrays import Arrays, Floats, Ints
+from rfselect.forest.engine import Engine
 from rfselect.forest.ranks.encoding import dense_ranks
 from rfselect.forest.ranks.midranks import by_class, centred_midranks
-from rfselect.forest.runtime.records import CATEGORICAL, Columns
+from rfselect.forest.runtime.records import Columns
 from rfselect.looks.contrasts import Reading, read_units
 from rfselect.looks.units import Units, units_of
 from rfselect.methods import effect_sizes
@@ -25,7 +26,7 @@ MOST_MEDIAN_COLUMNS = 30
 _PRODUCTS_AT_ONCE = 128
 
 
-def effect_columns(display: Display, columns: Columns, seed: int, control: Control) -> Arrays:
+def effect_columns(display: Display, columns: Columns | None, seed: int, control: Control) -> Arrays:
     """Measured on the units and within the blocks that the direct looks compare, whatever the method."""
     problem = display.problem
     units, order = units_of(problem, seed), np.argsort(problem.columns)
@@ -101,15 +102,16 @@ def _medians(display: Display, units: Units, reading: Reading, positions: Ints) 
     return {f"median_{label}": own for label, own in zip(problem.outcome.classes, medians.T, strict=True)}
 
 
-def clusters(columns: Columns, selected: Ints) -> Floats:
+def clusters(engine: Engine, selected: Ints, control: Control) -> Floats:
     """Number the clusters of `selected`, which come most important first. NaN for a variable on its own.
 
     The most important variable not yet in a cluster leads the next one, and is joined by all that have a
     rank correlation of `CLUSTER_CORRELATION` or more with it, of either sign.
     """
-    numbers, count = np.full(len(columns.ranks), np.nan), 0
-    free = selected[columns.traits[selected] & CATEGORICAL == 0][:MOST_CLUSTERED]
-    centred = centred_midranks(columns.ranks[free])
+    problem = engine.problem
+    numbers, count = np.full(problem.p, np.nan), 0
+    free = selected[~problem.predictors.many_levels[problem.columns[selected]]][:MOST_CLUSTERED]
+    centred = centred_midranks(engine.ranks_of(free, control.span(1, 1)))
     norms = np.sqrt(np.einsum("ij,ij->i", centred, centred))
     waiting = norms > 0
     for leader, products in enumerate(_row_products(centred)):

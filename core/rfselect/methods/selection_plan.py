@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast
 
-from rfselect.arrays import Arrays
+from rfselect.arrays import Arrays, Ints
 from rfselect.forest.request import Request
 from rfselect.forest.settings import mtry_for
 from rfselect.methods import signal
@@ -47,11 +47,12 @@ class Selection(Plan, Generic[Options, Summary]):
         self.trees = spec.forest.trees
         self._engine: Engine | None = None
         cells = problem.n * problem.p
+        ranked = problem.n * len(self.blocks[0]) if self.blocks and not spec.oob_error else cells
         self.estimate = Estimate(
             seconds=self.seconds() + _SECONDS_PER_CELL * cells,
             memory_bytes=_PROCESS_BYTES
             + problem.dataset.matrix.nbytes
-            + (18 if self._predicts or spec.forest.kind == "cforest" else 10) * cells
+            + (18 if self._predicts or spec.forest.kind == "cforest" else 10) * ranked
             + 600 * problem.p
             + 1000 * problem.n
             + self.kept_bytes(),
@@ -70,6 +71,11 @@ class Selection(Plan, Generic[Options, Summary]):
             "smoothed_impurity",
             "holdout_permutation",
         )
+
+    @cached_property
+    def blocks(self) -> list[Ints]:
+        """If each of `forests()` keeps one block of the predictors, so that only that need be ranked."""
+        return []
 
     def forests(self) -> list[Request]:
         return [self.main_forest]
@@ -115,7 +121,13 @@ class Selection(Plan, Generic[Options, Summary]):
             assert self.spec.importance is not None
             threshold = self.spec.importance.threshold
             self._engine = Engine(
-                self.problem, self.spec.forest, self.spec.seed, threshold, self._predicts, control.span(0, 0)
+                self.problem,
+                self.spec.forest,
+                self.spec.seed,
+                threshold,
+                self._predicts,
+                control.span(0, 0),
+                bool(self.blocks),
             )
         return self._engine
 

@@ -39,14 +39,6 @@ class Candidates:
             values[index] = self.replaced[int(columns[index])][rows]
         return values
 
-    def cells(self, columns: Ints, rows: Ints) -> Floats:
-        """Each column's values in its own rows. `rows` has three dimensions, the first being the columns."""
-        matrix, own = self.dataset.matrix, self._is_replaced[columns]
-        values = np.empty(rows.shape) if own.all() else matrix.cells(columns * ~own, rows)
-        for index in np.flatnonzero(own):
-            values[index] = self.replaced[int(columns[index])][rows[index]]
-        return values
-
 
 @dataclass(frozen=True, eq=False)
 class Predictors:

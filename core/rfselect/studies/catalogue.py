@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from rfselect.arrays import Floats
 from rfselect.data.dataset import Dataset
-from rfselect.errors import InputError
+from rfselect.errors import InputError, LimitError
 from rfselect.methods.boruta import Boruta
 from rfselect.methods.ranking import Ranking
 from rfselect.methods.vita import Vita
@@ -36,6 +36,8 @@ _STROBL: dict[str, tuple[Callable[[Generator, int], Simulation], int, list[Impor
     "correlation": (designs.correlation, 100, ["permutation", "conditional_permutation"], {"mtry": [1, 8]}),
 }
 _FEWEST_BASE_SAMPLES, _FEWEST_BASE_VARIABLES = 10, 4
+_MOST_BASE_CELLS = 600_000_000
+"""They are held as float64, whatever the form of their matrix."""
 _MOST_SAMPLES_DROPPED = 0.1
 
 
@@ -113,6 +115,8 @@ def _base_matrix(base: Dataset) -> tuple[Floats, tuple[Usage, Usage]]:
 
     Incomplete samples are dropped as in the paper, unless they are many: then values stay missing.
     """
+    if base.n_samples * base.n_variables > _MOST_BASE_CELLS:
+        raise LimitError(f"study_2 takes data of at most {_MOST_BASE_CELLS:,} cells.", "job_too_large")
     values = base.values
     numeric = np.array([name not in base.levels for name in base.names], bool) & ~np.isinf(values).any(axis=0)
     dropped = np.isnan(values)[:, numeric].any(axis=1)

@@ -44,14 +44,6 @@ class Matrix(ABC):
         """With NaN where missing."""
         return self._floats(self.take(columns, rows))
 
-    def cells(self, columns: Ints, rows: Ints) -> Floats:
-        """Each column's values in its own rows. `rows` has three dimensions, the first being the columns."""
-        values = np.empty(rows.shape)
-        for chunk in self._chunks(len(columns)):
-            taken = self.take(columns[chunk])
-            values[chunk] = self._floats(taken[np.arange(len(taken))[:, None, None], rows[chunk]])
-        return values
-
     def ranges(self, rows: Ints | None = None) -> Ranges:
         """`rows` are distinct."""
         rows = None if rows is None or len(rows) == self.shape[0] else rows

@@ -12,6 +12,7 @@ from rfselect.threads import column_chunks
 
 _BAND_BYTES = 256
 """So many of each column are turned at once, so that what comes from memory is all used."""
+_LEAST_BYTES_IN_A_BAND = 1 << 18
 
 
 class Dense(Form):
@@ -33,9 +34,6 @@ class Dense(Form):
             return np.ascontiguousarray(values.T[np.ix_(columns, rows)])
         return values.T[columns].take(rows, axis=1)
 
-    def cells(self, columns: Ints, rows: Ints) -> Floats:
-        return self._floats(self.values[rows, columns[:, None, None]])
-
     def ranges(self, rows: Ints | None = None) -> Ranges:
         if self.missing is not None:
             return super().ranges(rows)
@@ -50,7 +48,7 @@ class Dense(Form):
         return missing.sum(axis=0), np.logical_or.reduce(missing, axis=1)
 
     def by_sample(self) -> Iterator[Floats]:
-        height = _BAND_BYTES // self.values.itemsize
+        height = max(_BAND_BYTES, _LEAST_BYTES_IN_A_BAND // max(1, self.shape[1])) // self.values.itemsize
         for start in range(0, self.shape[0], height):
             band = self.values[start : start + height]
             band = turned(band.T) if self._by_column and band.itemsize < 8 else band
