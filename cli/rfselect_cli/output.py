@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from rfselect.caching import CompilingNotice
 from rfselect.wording import printable
 from rfselect_cli.request import Request
 
@@ -61,6 +62,7 @@ def _progress_bar() -> Iterator["Progress | None"]:
     """On standard error, as is what the library logs."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("rfselect").setLevel(logging.INFO)
+    logging.getLogger("rfselect").addFilter(CompilingNotice())
     if not sys.stderr.isatty():
         yield None
         return

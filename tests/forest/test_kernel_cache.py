@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pytest
 
+from rfselect.caching import CompilingNotice
 from rfselect.forest.importance.losses import discordance
 from rfselect.forest.runtime.compiling import entry_point
 from tests.service.servers import SmallDisk
@@ -20,6 +21,8 @@ def fresh_answer():
 
 @pytest.fixture
 def compiles(monkeypatch, caplog):
+    monkeypatch.setattr(logging.getLogger("rfselect"), "filters", [])  # which a command's test may have left
+
     def run(folder):
         monkeypatch.setenv("RFSELECT_CACHE_DIR", str(folder))
         caplog.clear()
@@ -28,6 +31,13 @@ def compiles(monkeypatch, caplog):
         return "Compiling" in caplog.text
 
     return run
+
+
+def test_compiling_is_announced_once_and_plainly(tmp_path, compiles, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("rfselect"), "filters", [CompilingNotice()])
+    assert compiles(tmp_path / "a")
+    assert caplog.messages == ["Compiling the numerical code for this kind of data. This happens once."]
+    assert not compiles(tmp_path / "b")
 
 
 def test_a_damaged_kernel_is_compiled_again(tmp_path, compiles):

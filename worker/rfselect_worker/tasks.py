@@ -13,6 +13,7 @@ import psutil
 from celery import signals
 from celery.exceptions import SecurityWarning
 
+from rfselect.caching import CompilingNotice
 from rfselect.warmup import warm_up
 from rfselect_store import logs
 from rfselect_store.broker import TASK, celery_app
@@ -45,6 +46,7 @@ def main(worker_id: str) -> None:
     os.dup2(2, 1)
     settings = Settings()
     logs.configure(settings.log_level)
+    logging.getLogger("rfselect").addFilter(CompilingNotice())
     log.info("Loading the numerical kernels. The first start on a machine compiles them")
     warm_up()
     warnings.filterwarnings("ignore", category=SecurityWarning)  # about pickled messages, which are refused
