@@ -11,7 +11,8 @@ from rfselect_api.problems import Refusal
 
 router = APIRouter(include_in_schema=False)
 
-_FILES = {path.name: path for path in Path(__file__).with_name("static").iterdir()}
+_FOLDER = Path(__file__).with_name("static")
+_FILES = {path.relative_to(_FOLDER).as_posix(): path for path in _FOLDER.rglob("*.*")}
 _FILES |= {
     name: Path(str(files("fastapi_swagger.resources") / name))
     for name in ("swagger-ui-bundle.js", "swagger-ui.css")
@@ -24,7 +25,7 @@ _POLICY = (
 )
 # The framed report inherits this policy, so its style sheet and images are allowed too.
 _PAGE_POLICY = (
-    f"{_POLICY}style-src 'self' {STYLE_SOURCE}; img-src 'self' data:; frame-src blob:; "
+    f"{_POLICY}style-src 'self' {STYLE_SOURCE}; img-src 'self' data: blob:; frame-src blob:; "
     "require-trusted-types-for 'script'"
 )
 _MANUAL_POLICY = f"{_POLICY}style-src 'self'; img-src 'self' data: blob:"
@@ -40,7 +41,7 @@ async def manual() -> FileResponse:
     return await static_file("docs.html")
 
 
-@router.get("/static/{name}")
+@router.get("/static/{name:path}")
 async def static_file(name: str) -> FileResponse:
     if name not in _FILES:
         raise Refusal(404, "not_found", "Not Found")

@@ -1,13 +1,18 @@
 // Signing in, and which view each address shows.
 
-import { analysisView } from "./analysis.js";
-import { send, session } from "./api.js";
-import { action, alertBox, field, fill, h } from "./dom.js";
-import { jobView } from "./job.js";
-import { jobsView } from "./jobs.js";
-import { uploadView } from "./upload.js";
+import { datasetView } from "./data/dataset.js";
+import { libraryView } from "./data/library.js";
+import { dropStaleNews } from "./data/transfer.js";
+import { uploadView } from "./data/upload.js";
+import { jobView } from "./jobs/job.js";
+import { jobsView } from "./jobs/list.js";
+import { here } from "./kit/address.js";
+import { send, session } from "./kit/api.js";
+import { field, fill, h } from "./kit/dom.js";
+import { action, alertBox, report } from "./kit/messages.js";
 
-const VIEWS = new Map([["dataset", analysisView], ["job", jobView], ["jobs", jobsView]]);
+// Each is given the address's fields and a signal that aborts when it is left. Any other address is an upload.
+const VIEWS = { datasets: libraryView, dataset: datasetView, jobs: jobsView, job: jobView };
 const main = document.querySelector("main");
 let leaving = new AbortController();
 
@@ -39,15 +44,19 @@ async function show(message) {
     session.start(decodeURIComponent(key));
     history.replaceState(null, "", location.pathname);
   }
-  const [name, id] = location.hash.slice(1).split("=");
+  const address = here();
+  const view = VIEWS[Object.keys(VIEWS).find((name) => name in address)] ?? uploadView;
   for (const link of document.querySelectorAll(".signed-in")) link.hidden = !session.key;
+  dropStaleNews();
+  main.inert = true; // What is typed into the view that is leaving would be lost.
   let content;
   try {
-    content = session.key ? await (VIEWS.get(name) ?? uploadView)(encodeURIComponent(id), signal) : signInView(message);
+    content = session.key ? await view(address, signal) : signInView(message);
   } catch (error) {
-    content = [h("h1", {}, "This cannot be shown"), fill(alertBox(), error.message)];
+    content = [h("h1", {}, "This cannot be shown"), report(alertBox(), error)];
   }
   if (signal.aborted) return;
+  main.inert = false;
   // Keyboards and screen readers start again at the heading, as after loading a page.
   const heading = fill(main, content).querySelector("h1");
   document.title = `${heading.textContent} · rfselect`;
@@ -64,7 +73,7 @@ addEventListener("keyrefused", ({ detail }) => {
 // A file dropped beside its target would otherwise replace the page.
 for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault());
 document.querySelector("#sign-out").addEventListener("click", () => {
-  session.end();
+  sessionStorage.clear(); // the key, and whatever was typed
   location.replace(location.pathname);
 });
 show();

@@ -1,7 +1,10 @@
 // The public API. The key lasts as long as the tab, and travels only in the Authorization header.
 
+import { given } from "./address.js";
+
 const KEY = "rfselect-key";
 const UNREACHABLE = "The service cannot be reached. Check that it is running, and try again.";
+const UPLOAD_BROKEN = "The upload broke off. Check the connection and read the data again. If you have changed a file since choosing it, choose it again.";
 
 export const session = {
   get key() {
@@ -11,10 +14,11 @@ export const session = {
   end: () => sessionStorage.removeItem(KEY),
 };
 
-class Problem extends Error {
-  constructor(status, detail) {
+/** From a problem document, or from the `error` of a dataset or job. */
+export class Problem extends Error {
+  constructor({ status, detail, remedies }) {
     super(detail ?? `The service answered with status ${status}.`);
-    this.status = status;
+    Object.assign(this, { status, remedies });
     if (status === 401 && session.key) dispatchEvent(new CustomEvent("keyrefused", { detail }));
   }
 
@@ -24,52 +28,52 @@ class Problem extends Error {
   }
 }
 
-export async function send(path, { method = "GET", body, signal, key = session.key } = {}) {
+export const datasetPath = (id) => `v1/datasets/${encodeURIComponent(id)}`;
+export const jobPath = (id) => `v1/jobs/${encodeURIComponent(id)}`;
+
+export async function send(path, { method = "GET", query, body, signal, key = session.key } = {}) {
   const headers = { Authorization: `Bearer ${key}`, ...(body && { "Content-Type": "application/json" }) };
-  const response = await fetch(path, { method, headers, signal, body: JSON.stringify(body) }).catch((error) => {
-    throw error.name === "AbortError" ? error : new Problem(0, UNREACHABLE);
+  const address = query ? `${path}?${given(query)}` : path;
+  const response = await fetch(address, { method, headers, signal, body: JSON.stringify(body) }).catch((error) => {
+    throw error.name === "AbortError" ? error : new Problem({ status: 0, detail: UNREACHABLE });
   });
-  if (!response.ok) throw new Problem(response.status, (await response.json().catch(() => ({}))).detail);
+  if (!response.ok) throw new Problem({ ...(await response.json().catch(() => ({}))), status: response.status });
   return response;
 }
 
 export const call = async (path, settings) => (await send(path, settings)).json();
 export const fetchFile = async (path, settings) => (await send(path, settings)).blob();
+export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
 
 /** Yield a job or dataset again and again, riding out a restart of the service, until the caller stops. */
 export async function* watch(path, signal, onTrouble) {
   for (let wait = 0; ; wait = 1) {
     try {
-      yield await call(`${path}?wait=${wait}`, { signal });
+      yield await call(path, { query: { wait }, signal });
     } catch (error) {
       if (!error.passing) throw error;
-      onTrouble("The service does not answer. Nothing is lost, and this page keeps trying.");
-      await new Promise((resolve) => setTimeout(resolve, 2000));
+      onTrouble("The service does not answer. This page keeps trying.");
+      await pause(2);
     }
   }
 }
 
 /** With XMLHttpRequest, since fetch tells nothing of an upload's progress. */
-export function upload(form, onProgress) {
+export function upload(path, form, signal, onProgress) {
   return new Promise((resolve, reject) => {
     const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
-    request.open("POST", "v1/datasets");
+    request.open("POST", path);
     request.setRequestHeader("Authorization", `Bearer ${session.key}`);
     request.setRequestHeader("Prefer", "respond-async");
     request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
-    request.onerror = () =>
-      reject(new Problem(0, "The upload failed. If you have changed a file since choosing it, choose it again."));
+    request.onabort = () => reject(signal.reason);
+    request.onerror = () => reject(new Problem({ status: 0, detail: UPLOAD_BROKEN }));
     request.onload = () =>
-      request.status < 300 ? resolve(request.response) : reject(new Problem(request.status, request.response?.detail));
+      request.status < 300 ? resolve(request.response) : reject(new Problem({ ...request.response, status: request.status }));
+    signal.addEventListener("abort", () => request.abort());
     request.send(form);
   });
 }
 
-export function save(blob, name) {
-  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-}
-
 let description;
-export const openApi = async () => (description ??= await (await fetch("openapi.json")).json());
+export const openApi = async () => (description ??= await call("openapi.json"));
