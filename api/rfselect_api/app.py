@@ -15,6 +15,7 @@ from starlette.exceptions import HTTPException
 
 from rfselect import __version__
 from rfselect_api import (
+    contents,
     datasets,
     example,
     jobs,
@@ -26,6 +27,7 @@ from rfselect_api import (
     reports,
     results,
     uploads,
+    variables,
 )
 from rfselect_api.context import Context
 from rfselect_api.gate import Gate
@@ -87,7 +89,8 @@ def create_app(settings: Settings) -> FastAPI:
     )
     app.state.context = Context(settings)
     app.add_middleware(Gate, context=app.state.context)
-    for module in (datasets, example, jobs, results, panels, reports, keys, operations, page):
+    about_jobs = jobs, results, variables, panels, reports
+    for module in (datasets, contents, example, *about_jobs, keys, operations, page):
         app.include_router(module.router)
     app.include_router(operations.open_router)
     return app

@@ -5,20 +5,20 @@ from typing import Annotated, Any, Literal
 
 from anyio import to_thread
 from fastapi import Query, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from rfselect.data.description import ColumnType, Description, Role
+from rfselect.data.description import Description
 from rfselect_api import openapi, uploads
-from rfselect_api.bodies import IdempotencyKey, ShortText
+from rfselect_api.bodies import Body, IdempotencyKey, ShortText, parse_object, validated
 from rfselect_api.context import Caller, Context, Service, keyed_router
 from rfselect_api.downloads import json_answer
-from rfselect_api.helpers import LISTING, SEARCHING
+from rfselect_api.helpers import LISTING
 from rfselect_api.ingestion import ingest
 from rfselect_api.problems import documented
-from rfselect_api.queries import Page, Parameters, RecordPaging, RowPaging, Wait, next_cursor
+from rfselect_api.queries import Page, Parameters, RecordPaging, Wait, next_cursor
 from rfselect_api.records import Record, mark_created, record_fields
 from rfselect_api.visits import Visit
-from rfselect_store import datasets, jobs, matrices, projects
+from rfselect_store import datasets, jobs, projects
 from rfselect_store.database import connect
 from rfselect_store.models import DatasetRecord, Key
 from rfselect_store.settings import Settings
@@ -42,6 +42,8 @@ class ReadyDataset(Description, Record):
     """Of the table's content, whichever file format held it."""
     stored_bytes: int
     """What it counts towards the project's storage limit."""
+    n_jobs: int | None = None
+    """How many jobs refer to it. Null outside the list of datasets."""
 
 
 Dataset = Annotated[ReadyDataset | UnreadDataset, Field(discriminator="status")]
@@ -51,26 +53,11 @@ class DatasetPage(Page[Dataset]):
     pass
 
 
-class ColumnDescription(BaseModel, use_attribute_docstrings=True):
-    name: str
-    """The name that a job uses for it."""
-    role: Role
-    """A variable is a predictor. An annotation is one only if a job includes it."""
-    type: ColumnType
-    """What its cells hold."""
-    missing: int
-    """How many samples have no value."""
-    levels: list[str] | None
-    """The first 20 of a text column."""
-
-
-class ColumnPage(Page[ColumnDescription]):
-    pass
-
-
 class DatasetFilter(RecordPaging):
     reference: ShortText | None = None
     """Only datasets with this reference."""
+    search: ShortText = ""
+    """Only datasets whose name or reference contains this, in any letter case."""
 
 
 class Deletion(Parameters):
@@ -152,7 +139,9 @@ async def list_datasets(query: Annotated[DatasetFilter, Query()], service: Servi
 
 
 def _page(settings: Settings, project: str, query: DatasetFilter) -> str:
-    found, last = connect(settings).read(datasets.listing, project, query.reference, query.window)
+    found, last = connect(settings).read(
+        datasets.listing, project, query.reference, query.search, query.window
+    )
     return DatasetPage(items=list(map(_view, found)), next_cursor=next_cursor(last)).model_dump_json()
 
 
@@ -168,21 +157,11 @@ async def get_dataset(
     return _view(record)
 
 
-@router.get("/v1/datasets/{dataset_id}/columns", response_model=ColumnPage, responses=documented(409))
-async def list_columns(
-    dataset_id: str, query: Annotated[RowPaging, Query()], service: Service, visit: Visit
-) -> Response:
-    """The annotations, then the variables in the file's order."""
-    await service.read(datasets.get_ready, visit.project, dataset_id)
-    return json_answer(await visit.in_helper(SEARCHING, _columns, service.settings, dataset_id, query))
-
-
-def _columns(settings: Settings, dataset_id: str, query: RowPaging) -> str:
-    found = [
-        column for column in matrices.columns(connect(settings), dataset_id) if query.matches(column.name)
-    ]
-    items = [ColumnDescription(**column._asdict()) for column in found[query.rows]]
-    return ColumnPage(items=items, next_cursor=query.next_cursor(len(found))).model_dump_json()
+@router.patch("/v1/datasets/{dataset_id}", responses=documented(400, 408, 409), openapi_extra=openapi.NAMING)
+async def rename_dataset(dataset_id: str, body: Body, service: Service, caller: Caller) -> Dataset:
+    """Give it another name. Its content never changes."""
+    naming = await to_thread.run_sync(lambda: validated(uploads.Naming, parse_object(body)))
+    return _view(await service.write(datasets.rename, caller.project, dataset_id, naming.name))
 
 
 @router.delete("/v1/datasets/{dataset_id}", status_code=204, responses=documented(409))

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from anyio import BrokenWorkerProcess
 
 from rfselect.data.description import Description
-from rfselect.errors import InputError, Notice
+from rfselect.errors import Failure, InputError, Notice
 from rfselect_api.bodies import validated
 from rfselect_api.context import Context
 from rfselect_api.helpers import READING
@@ -83,7 +83,7 @@ async def _read(
             raise
         except Exception as error:
             refusal = as_refusal(_READER_DIED if isinstance(error, BrokenWorkerProcess) else error)
-            cause = Notice(code=refusal.code, detail=refusal.detail)
+            cause = Failure(code=refusal.code, detail=refusal.detail, remedies=refusal.remedies)
             files.close()  # on a full disk, recording the failure needs their room
             await _fail(service, dataset_id, datasets.INTERRUPTED if refusal.status_code == 503 else cause)
             return refusal

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from fastapi import Query, Response
-from pydantic import AwareDatetime, BeforeValidator, Field
+from pydantic import AwareDatetime, BeforeValidator, Field, JsonValue
 
 from rfselect_api import openapi, submissions
 from rfselect_api.bodies import Body, IdempotencyKey, ShortText
@@ -32,6 +32,8 @@ class Job(CheckedJob, Record):
     """The `kind` of its spec."""
     dataset_id: str | None
     """Null for a study that makes its own data."""
+    dataset_name: str | None
+    """That dataset's name today."""
     status: JobStatus
     """It ends as `succeeded`, `failed` or `cancelled`."""
     progress: float = Field(ge=0, le=1)
@@ -66,6 +68,10 @@ class JobFilter(RecordPaging):
     """Only jobs with this reference."""
     dataset_id: ShortText | None = None
     """Only jobs on this dataset."""
+    kind: ShortText | None = None
+    """Only jobs of this kind."""
+    search: ShortText = ""
+    """Only jobs whose reference or dataset's name contains this, in any letter case."""
     finished_after: Annotated[AwareDatetime, BeforeValidator(_iso_moment)] | None = None
     """Only jobs that ended after this moment, in the order of their ending."""
 
@@ -115,8 +121,10 @@ async def list_jobs(query: Annotated[JobFilter, Query()], service: Service, visi
 
 
 def _page(settings: Settings, project: str, query: JobFilter) -> bytes:
-    equal = query.model_dump(include={"status", "reference", "dataset_id"}, exclude_none=True)
-    found, last = connect(settings).read(jobs.listing, project, equal, query.finished_after, query.window)
+    equal = query.model_dump(include={"status", "reference", "dataset_id", "kind"}, exclude_none=True)
+    found, last = connect(settings).read(
+        jobs.listing, project, equal, query.search, query.finished_after, query.window
+    )
     items = ",".join(_view(job, spec) for job, spec in found)
     return f'{{"items":[{items}],"next_cursor":{json.dumps(next_cursor(last))}}}'.encode()
 
@@ -129,6 +137,12 @@ async def get_job(job_id: str, query: Annotated[Wait, Query()], service: Service
         await visit.unless_gone(service.watcher.wait(job_id, query.wait))
         job, spec = await service.read(jobs.get_with_spec, visit.project, job_id)
     return json_answer(_view(job, spec))
+
+
+@router.get("/v1/jobs/{job_id}/request", response_model=dict[str, JsonValue])
+async def get_request(job_id: str, service: Service, caller: Caller) -> Response:
+    """The spec as it was submitted, to run again with changes. A job of 0.1.0 gives its filled spec."""
+    return json_answer(await service.read(jobs.request, caller.project, job_id))
 
 
 @router.post("/v1/jobs/{job_id}/cancel", response_model=Job)

@@ -9,7 +9,7 @@ from rfselect.data.json_table import JsonTable
 from rfselect.data.options import ReadOptions
 from rfselect_api.problems import ProblemDetails
 from rfselect_api.submissions import Envelope
-from rfselect_api.uploads import DatasetLabels
+from rfselect_api.uploads import DatasetLabels, Naming
 from rfselect_store.keys import KeyRequest
 from rfselect_store.models import Json
 from rfselect_store.planning import DEFAULT_KIND, MODELS
@@ -62,6 +62,7 @@ UPLOAD = _body(
     | {"application/json": {"schema": _reference(JsonTable)}}
 )
 SHEET = _body(_form(samples="A sample sheet or CLS file."))
+NAMING = _body({"application/json": {"schema": _reference(Naming)}})
 KEY = _body({"application/json": {"schema": _reference(KeyRequest)}})
 SUBMISSION = _body(
     {
@@ -90,7 +91,7 @@ def complete(document: Json) -> None:
 
 
 def _components() -> Json:
-    models: list[type[BaseModel]] = [ProblemDetails, JsonTable, KeyRequest, *_SUBMISSIONS]
+    models: list[type[BaseModel]] = [ProblemDetails, JsonTable, KeyRequest, Naming, *_SUBMISSIONS]
     _, schema = models_json_schema(
         [(model, "validation") for model in models], ref_template="#/components/schemas/{model}"
     )

@@ -3,6 +3,7 @@
 import errno
 import json
 import logging
+from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Any
 
@@ -13,12 +14,12 @@ from pydantic import BaseModel, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from rfselect.errors import InputError, LimitError, invalid_spec
+from rfselect.errors import InputError, LimitError, Remedy, invalid_spec
 from rfselect_store.errors import Conflict, DiskFull, NotFound, TooMany, Unavailable
 
 MEDIA_TYPE = "application/problem+json"
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
-_MOST_DETAIL_BYTES = 16_000
+_MOST_DETAIL_BYTES, _MOST_REMEDY_BYTES = 16_000, 3_000
 
 log = logging.getLogger(__name__)
 
@@ -36,17 +37,26 @@ class ProblemDetails(BaseModel, use_attribute_docstrings=True):
     """Stable, for programs."""
     detail: str
     """What is wrong, where, and how to mend it."""
+    remedies: list[Remedy] = []
+    """Changes to the request that may mend it."""
 
 
 class Refusal(HTTPException):
     """A refusal that only HTTP knows."""
 
-    def __init__(self, status: int, code: str, detail: str, headers: dict[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        status: int,
+        code: str,
+        detail: str,
+        headers: dict[str, str] | None = None,
+        remedies: Sequence[Remedy] = (),
+    ) -> None:
         super().__init__(status, detail, headers)
-        self.code = code
+        self.code, self.remedies = code, list(remedies)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Refusal, (self.status_code, self.code, self.detail, self.headers)
+        return Refusal, (self.status_code, self.code, self.detail, self.headers, self.remedies)
 
 
 _STATUSES = {NotFound: 404, Conflict: 409, LimitError: 413, TooMany: 429, InputError: 422}
@@ -83,7 +93,8 @@ def as_refusal(error: Exception) -> Refusal:
             return Refusal(422, "invalid_request", invalid_spec(error).detail)  # type: ignore[arg-type]
         case InputError():
             status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
-            return Refusal(status, error.code, error.detail, {"Retry-After": "10"} if status == 429 else None)
+            headers = {"Retry-After": "10"} if status == 429 else None
+            return Refusal(status, error.code, error.detail, headers, error.remedies)
         case ClientDisconnect():
             return Refusal(400, "incomplete_request", "The connection closed before the answer.")
         case _ if isinstance(error, DiskFull) or getattr(error, "errno", None) in NO_ROOM:
@@ -121,6 +132,12 @@ def problem_response(error: Exception) -> Response:
     refusal = as_refusal(error)
     status = refusal.status_code
     problem = ProblemDetails(
-        title=HTTPStatus(status).phrase, status=status, code=refusal.code, detail=_shortened(refusal.detail)
+        title=HTTPStatus(status).phrase,
+        status=status,
+        code=refusal.code,
+        detail=_shortened(refusal.detail),
+        remedies=refusal.remedies
+        if len(json.dumps([each.values for each in refusal.remedies])) < _MOST_REMEDY_BYTES
+        else [],
     )
     return Response(json.dumps(problem.model_dump()), status, refusal.headers, MEDIA_TYPE)

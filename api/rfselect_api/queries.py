@@ -1,5 +1,7 @@
 """Shared query parameters. Unknown ones are refused, so a mistyped filter never widens a list."""
 
+from collections.abc import Iterable
+from itertools import islice
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -52,13 +54,8 @@ class RowPaging(Parameters):
     search: str = Field("", max_length=1000)
     """Only names that contain this, in any letter case."""
 
-    @property
-    def rows(self) -> slice:
+    def page(self, found: Iterable[int]) -> tuple[list[int], str | None]:
+        """This page's part of the rows found, and the next cursor."""
         start = int(self.cursor or 0)
-        return slice(start, start + self.limit)
-
-    def next_cursor(self, total: int) -> str | None:
-        return str(self.rows.stop) if self.rows.stop < total else None
-
-    def matches(self, name: str) -> bool:
-        return self.search.casefold() in name.casefold()
+        rows = list(islice(found, start, start + self.limit + 1))
+        return rows[: self.limit], str(start + self.limit) if len(rows) > self.limit else None

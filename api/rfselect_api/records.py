@@ -5,7 +5,7 @@ from datetime import datetime
 from fastapi import Response
 from pydantic import BaseModel, JsonValue
 
-from rfselect.errors import Notice
+from rfselect.errors import Failure
 from rfselect_store.models import Json, Owned
 
 
@@ -18,7 +18,7 @@ class Record(BaseModel, use_attribute_docstrings=True):
     """The creator's own id for it."""
     metadata: dict[str, JsonValue] | None
     """The creator's own JSON object, as given."""
-    error: Notice | None
+    error: Failure | None
     """Why it failed."""
     created_at: datetime
     """When the service accepted it."""

@@ -1,27 +1,45 @@
 """Reports and plots, drawn in helper processes."""
 
-from typing import Literal
+import json
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from fastapi import Response
+import numpy as np
+from fastapi import Query, Response
 from pydantic import BaseModel
 
 from rfselect.data.record import ReadingRecord
-from rfselect.errors import InputError
+from rfselect.errors import InputError, cited
+from rfselect.report.content import Plot
 from rfselect.report.policy import POLICY
 from rfselect.result import Result
+from rfselect.spec import Analysis
 from rfselect_api.context import Caller, Service, keyed_router
 from rfselect_api.downloads import file_route
 from rfselect_api.helpers import DRAWING
 from rfselect_api.problems import documented
+from rfselect_api.queries import Parameters
 from rfselect_api.results import StoredResult
-from rfselect_store import datasets, jobs
+from rfselect_api.visits import Visit
+from rfselect_store import datasets, jobs, matrices
+from rfselect_store.database import connect
 from rfselect_store.errors import NotFound
+from rfselect_store.planning import parse_spec
+from rfselect_store.settings import Settings
+
+if TYPE_CHECKING:
+    from rfselect.report.plots.canvas import Chart
 
 router = keyed_router("reports")
 router.responses |= documented(409)
 
 _IMAGE_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 _GUARDED = {"Content-Security-Policy": POLICY}
+
+
+class VariableName(Parameters):
+    name: str
+    """As in the table of variables."""
 
 
 class PlotEntry(BaseModel, use_attribute_docstrings=True):
@@ -65,6 +83,22 @@ async def get_plot(name: str, format: Literal["svg", "png"], stored: StoredResul
     return Response(image, headers=_GUARDED, media_type=_IMAGE_TYPES[format])
 
 
+@router.get("/v1/jobs/{job_id}/variable.{format}", **file_route(*_IMAGE_TYPES.values()))
+async def get_variable_plot(
+    job_id: str,
+    format: Literal["svg", "png"],
+    query: Annotated[VariableName, Query()],
+    service: Service,
+    visit: Visit,
+) -> Response:
+    """Any one variable against the outcome, selected or not, in the samples that the job used."""
+    job, spec = await service.read(jobs.get_with_spec, visit.project, job_id)
+    image = await visit.in_helper(
+        DRAWING, _variable_plot, service.settings, job.dataset_id, spec, query.name, format
+    )
+    return Response(image, headers=_GUARDED, media_type=_IMAGE_TYPES[format])
+
+
 def _report(
     stored: bytes, labels: dict[str, str], dataset_id: str | None, reading: ReadingRecord | None
 ) -> bytes:
@@ -86,10 +120,32 @@ def _plot_list(stored: bytes) -> PlotList:
 
 def _plot(stored: bytes, name: str, format: str) -> bytes:
     from rfselect.report.plots import figures as plots
-    from rfselect.report.plots import images
 
     try:
         chart = plots.draw(Result.from_bytes(stored), name)
     except InputError as error:
         raise NotFound(error.detail, error.code) from None
+    return _image(chart, format)
+
+
+def _variable_plot(settings: Settings, dataset_id: str | None, filled: str, name: str, format: str) -> bytes:
+    from rfselect.problem.problem import make_problem
+    from rfselect.problem.shown import shown_values
+    from rfselect.report.plots.figures import drawn
+    from rfselect.report.plots.sample_plots import one_variable
+
+    spec = parse_spec(json.loads(filled))
+    if dataset_id is None or not isinstance(spec, Analysis):
+        raise NotFound(f"A {spec.kind} job has no table of variables.", "unknown_plot")
+    problem = make_problem(matrices.load(connect(settings), dataset_id, settings.dataset_cache_bytes), spec)
+    names = problem.predictors.candidates.names
+    if name not in names:
+        raise NotFound(f"This job has no variable {cited(name)}.", "unknown_plot")
+    figures = shown_values(problem, spec, np.array([names.index(name)]))
+    return _image(drawn(Plot(name, "", partial(one_variable, figures, name, spec))), format)
+
+
+def _image(chart: "Chart", format: str) -> bytes:
+    from rfselect.report.plots import images
+
     return images.to_png(chart) if format == "png" else images.to_svg(chart).encode()

@@ -10,6 +10,7 @@ from typing import get_origin
 
 from anyio import open_file, to_thread
 from fastapi import Request
+from pydantic import BaseModel, Field
 from starlette.datastructures import UploadFile
 
 from rfselect.data.options import ReadOptions
@@ -30,6 +31,11 @@ _LIST_OPTIONS = {
 class DatasetLabels(Labels):
     name: ShortText | None = None
     """By default the file's name."""
+
+
+class Naming(BaseModel, extra="forbid", use_attribute_docstrings=True):
+    name: ShortText = Field(min_length=1)
+    """The dataset's new name."""
 
 
 @dataclass(frozen=True)

@@ -13,16 +13,30 @@ from rfselect.wording import quoted
 _MOST_FINDINGS = 10
 
 
+class Remedy(BaseModel, frozen=True, use_attribute_docstrings=True):
+    """A change to the request that may mend an error."""
+
+    field: str
+    """A reading option, or a job's field such as `task` or `outcome.event_value`."""
+    values: list[str]
+    """Set the field to one of these or, if it is a list, add one. Empty where only the user can tell."""
+
+
+def remedy(field: str, *values: object) -> Remedy:
+    return Remedy(field=field, values=[text for text in map(str, values[:20]) if len(text) <= 200])
+
+
 class InputError(ValueError):
     """The data or the request cannot be analysed. The message says what is wrong and how to mend it."""
 
-    def __init__(self, detail: str, code: str = "invalid_input") -> None:
+    def __init__(self, detail: str, code: str = "invalid_input", *remedies: Remedy) -> None:
         super().__init__(detail)
         self.detail = detail
         self.code = code
+        self.remedies = list(remedies)
 
-    def __reduce__(self) -> tuple[type["InputError"], tuple[str, str]]:
-        return type(self), (self.detail, self.code)
+    def __reduce__(self) -> tuple[type["InputError"], tuple[object, ...]]:
+        return type(self), (self.detail, self.code, *self.remedies)
 
 
 class LimitError(InputError):
@@ -40,6 +54,13 @@ class Notice(BaseModel, frozen=True, use_attribute_docstrings=True):
     """Stable, for programs."""
     detail: str
     """For people."""
+
+
+class Failure(Notice, frozen=True):
+    """Why a dataset or a job failed."""
+
+    remedies: list[Remedy] = []
+    """Changes that may mend it."""
 
 
 class RfselectWarning(UserWarning):

@@ -2,15 +2,16 @@
 
 from dataclasses import asdict
 
-from sqlalchemy import delete, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import delete, func, or_, select, update
+from sqlalchemy.orm import Session, with_expression
 
 from rfselect.errors import Notice
 from rfselect_store import endings, locks, projects
 from rfselect_store.clock import now
 from rfselect_store.errors import Conflict, NotFound
-from rfselect_store.models import Chunk, DatasetRecord, Json, new_id
+from rfselect_store.models import Chunk, DatasetRecord, Job, Json, new_id
 from rfselect_store.paging import Position, Window, page
+from rfselect_store.searching import contains
 from rfselect_store.settings import Settings
 
 INTERRUPTED = Notice(
@@ -44,12 +45,24 @@ def get_ready(session: Session, project: str, dataset_id: str) -> DatasetRecord:
 
 
 def listing(
-    session: Session, project: str, reference: str | None, window: Window
+    session: Session, project: str, reference: str | None, search: str, window: Window
 ) -> tuple[list[DatasetRecord], Position | None]:
-    query = select(DatasetRecord).filter_by(project=project, announced=True)
+    jobs = select(func.count()).where(Job.dataset_id == DatasetRecord.id).scalar_subquery()
+    query = select(DatasetRecord).options(with_expression(DatasetRecord.n_jobs, jobs))
+    query = query.filter_by(project=project, announced=True)
+    if search:
+        labels = DatasetRecord.name, DatasetRecord.reference
+        query = query.where(or_(*(contains(session, label, search) for label in labels)))
     if reference is not None:
         query = query.filter_by(reference=reference)
     return page(session, query, DatasetRecord.created_at, window)
+
+
+def rename(session: Session, project: str, dataset_id: str, name: str) -> DatasetRecord:
+    session.execute(locks.locking(select(DatasetRecord.id).filter_by(id=dataset_id, project=project)))
+    record = get_ready(session, project, dataset_id)
+    record.name = name
+    return record
 
 
 def begin(

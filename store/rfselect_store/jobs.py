@@ -26,6 +26,7 @@ from rfselect_store.models import (
     new_id,
 )
 from rfselect_store.paging import Position, Window, page
+from rfselect_store.searching import contains
 from rfselect_store.settings import Settings
 
 _LONGEST_HEAD_START = 86_400.0
@@ -41,9 +42,11 @@ _RUNNING_PROGRESS = (
     .where(Part.job_id == Job.id, Part.status == "leased")
     .scalar_subquery()
 )
+_DATASET_NAME = select(DatasetRecord.name).where(DatasetRecord.id == Job.dataset_id).scalar_subquery()
 _WITH_PROGRESS = (
     select(Job)
     .options(with_expression(Job.progress, Job.settled_progress + _RUNNING_PROGRESS))
+    .options(with_expression(Job.dataset_name, _DATASET_NAME))
     .execution_options(populate_existing=True)
 )
 
@@ -85,16 +88,37 @@ def get_with_spec(session: Session, project: str, job_id: str) -> WithSpec:
     return found[0], found[1]
 
 
+def request(session: Session, project: str, job_id: str) -> str:
+    """As JSON text."""
+    given = func.coalesce(cast(Job.request, Text), cast(Job.spec, Text))
+    found = session.execute(select(Job.project, given).filter_by(id=job_id)).first()
+    if found is None or found[0] != project:
+        raise not_found(job_id)
+    return str(found[1])
+
+
 def locked(session: Session, job_id: str) -> Job | None:
     """Every change to a job's stages and every ending happens under this lock."""
     return session.scalar(locking(select(Job).filter_by(id=job_id)))
 
 
 def listing(
-    session: Session, project: str, equal: dict[str, str], finished_after: datetime | None, window: Window
+    session: Session,
+    project: str,
+    equal: dict[str, str],
+    search: str,
+    finished_after: datetime | None,
+    window: Window,
 ) -> tuple[list[WithSpec], Position | None]:
     """A page ends early where its specs are huge."""
     query = _WITH_PROGRESS.filter_by(project=project, **equal)
+    if search:
+        named = (
+            select(DatasetRecord.id)
+            .filter_by(project=project)
+            .where(contains(session, DatasetRecord.name, search))
+        )
+        query = query.where(contains(session, Job.reference, search) | Job.dataset_id.in_(named))
     if finished_after is not None:
         query = query.where(Job.finished_at > finished_after)
     moment = Job.created_at if finished_after is None else Job.finished_at

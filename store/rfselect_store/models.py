@@ -111,6 +111,7 @@ class DatasetRecord(Owned):
     lease_expires_at: Mapped[datetime | None] = mapped_column(index=True)
     sha256: Mapped[str | None]
     description: Mapped[Json | None]
+    n_jobs: Mapped[int | None] = query_expression()
 
 
 class Chunk(Base):
@@ -134,6 +135,7 @@ class Job(Owned):
 
     key_id: Mapped[str] = mapped_column(ForeignKey("keys.id"))
     dataset_id: Mapped[str | None] = mapped_column(ForeignKey("datasets.id"))
+    dataset_name: Mapped[str | None] = query_expression()
     kind: Mapped[str]
     spec: Mapped[Json] = mapped_column(deferred=True)
     request: Mapped[Json | None] = mapped_column(deferred=True)

@@ -28,7 +28,8 @@ def content(session: Session, project: str, job_id: str) -> bytes:
     return decompress(_stored(session, project, job_id, ResultRecord.content))
 
 
-def _stored(session: Session, project: str, job_id: str, column: InstrumentedAttribute[Value]) -> Value:
+def require(session: Session, project: str, job_id: str) -> None:
+    """That the project has this job, and that it has succeeded."""
     job = jobs.get(session, project, job_id)
     if job.status in UNFINISHED:
         raise Conflict(
@@ -38,6 +39,10 @@ def _stored(session: Session, project: str, job_id: str, column: InstrumentedAtt
         raise Conflict(f"The job failed. {job.error['detail']}", "job_failed")
     if job.status == "cancelled":
         raise Conflict("The job was cancelled, so it has no result.", "job_cancelled")
+
+
+def _stored(session: Session, project: str, job_id: str, column: InstrumentedAttribute[Value]) -> Value:
+    require(session, project, job_id)
     value = session.scalar(select(column).filter_by(job_id=job_id))
     if value is None:  # deleted a moment ago
         raise jobs.not_found(job_id)

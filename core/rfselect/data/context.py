@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from rfselect.data.description import Provenance
 from rfselect.data.options import Limits, ReadOptions
-from rfselect.errors import InputError, cited, listing, suggestion
+from rfselect.errors import InputError, cited, listing, remedy, suggestion
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ def choose_layer(layers: Sequence[str], context: Context, usual: str | None = No
     raise InputError(
         f"The file has {problem}. Set layer to one of its own: {listing(layers, 20) or 'it has none'}.",
         "unknown_layer" if wanted else "ambiguous_layer",
+        remedy("layer", *layers),
     )
 
 

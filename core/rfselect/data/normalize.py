@@ -6,7 +6,7 @@ from rfselect.data.cells.names import OUTCOME_NAME
 from rfselect.data.context import Context
 from rfselect.data.dataset import Dataset
 from rfselect.data.record import COUNT_FORMATS
-from rfselect.errors import InputError, cited, listing
+from rfselect.errors import InputError, cited, listing, remedy
 
 
 def counts_per_million(dataset: Dataset, context: Context) -> None:
@@ -25,6 +25,7 @@ def counts_per_million(dataset: Dataset, context: Context) -> None:
             f"normalize: {cited(dataset.names[invalid.argmax()])} has negative or infinite values, so it "
             "holds no counts. Name it in annotations, or set normalize to none.",
             "not_counts",
+            remedy("normalize", "none"),
         )
     totals = np.sum(values, axis=1, where=is_count & ~np.isnan(values))
     if empty := [dataset.sample_labels[row] for row in np.flatnonzero(totals == 0).tolist()]:

@@ -45,7 +45,7 @@ class ReadOptions(BaseModel):
     samples_worksheet: _Text | None = None
     """The worksheet that holds the sample sheet: in its own workbook or, without one, in the data's."""
     samples_header_line: PositiveInt | None = None
-    """`header_line` for the sample sheet."""
+    """The line of the sample sheet that holds its column names, counted from 1."""
     delimiter: Literal["comma", "tab", "semicolon", "pipe", "space"] | None = None
     """What separates cells, where the file leaves it open."""
     decimal: Literal["point", "comma"] | None = None

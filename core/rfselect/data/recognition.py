@@ -44,7 +44,7 @@ from rfselect.data.table.margins import occupied
 from rfselect.data.table.matrix import NamedMatrix
 from rfselect.data.table.oriented import Table
 from rfselect.data.unpacking import Parcel, first_bytes
-from rfselect.errors import InputError, cited
+from rfselect.errors import InputError, cited, remedy
 
 _BY_FIRST_LINES = (
     (geo.is_series_matrix, geo.read_series_matrix),
@@ -199,6 +199,7 @@ def _without_header(source: Source, first: Header, context: Context) -> Table:
             "data and not like column names. Add a header or, if this is it, set header_line to "
             f"{first.line}.",
             "no_header",
+            remedy("header_line", first.line),
         )
     for line, cells in source.head:
         if line < first.line and cells and counts.is_like_first_gene(cells[0], grid):
@@ -213,6 +214,7 @@ def _damaged_first_gene(source: Source, line: int) -> InputError:
         f"{source.unit.capitalize()} {line}, {cited(text)}, looks like a gene whose name or count is "
         f"damaged, and not like column names. Correct it or, if it is the header, set header_line to {line}.",
         "no_header",
+        remedy("header_line", line),
     )
 
 

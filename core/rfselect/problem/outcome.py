@@ -10,7 +10,7 @@ import numpy as np
 from rfselect.arrays import Flags, Floats, Ints
 from rfselect.data.dataset import Column, Dataset
 from rfselect.data.labels import label_key, similar_labels
-from rfselect.errors import InputError, Notice, listing
+from rfselect.errors import InputError, Notice, listing, remedy
 from rfselect.problem import names
 from rfselect.spec import Analysis, Survival, Task
 
@@ -126,6 +126,7 @@ def read_outcome(
             f'take censored times for true ones. Give the outcome as {{"time": "{spec.outcome}", "event": '
             f'"{event}"}} (in the command, add --event), or set task to regression.',
             "censored_outcome",
+            remedy("task", "survival", "regression"),
         )
     few_values = len(np.unique(columns[0].values)) <= _MOST_AMBIGUOUS_VALUES
     if task == "classification" or (task == "regression" and spec.task is None and few_values):
@@ -166,6 +167,7 @@ def check_outcome(outcome: Outcome, warnings: list[Notice]) -> None:
             f"({listing(outcome.classes)}), so it looks like an id or a measurement. Choose another column, "
             "or set task to regression.",
             "too_many_classes",
+            remedy("task", "regression"),
         )
     if small := [label for label, size in sizes.items() if size < 5]:
         warnings.append(
@@ -192,6 +194,7 @@ def _task(spec: Analysis, column: Column) -> Task:
             f"The outcome {spec.outcome!r} holds {len(distinct)} whole numbers, which could be classes or "
             "amounts. Set task to classification or regression.",
             "ambiguous_task",
+            remedy("task", "classification", "regression"),
         )
     return "regression"
 
@@ -213,6 +216,7 @@ def _classes(column: Column, spec: Analysis, warnings: list[Notice]) -> tuple[Fl
             f"{listing(others, 10) or 'nothing else'}. Which classes do you want to compare? List them in "
             "classes.",
             "technical_class",
+            remedy("classes"),
         )
     for alike in filter(wanted.intersection, similar_labels(labels)):
         problem = f"The outcome labels {listing(alike)} differ only in case, spaces or punctuation."
@@ -265,5 +269,6 @@ def _events(column: Column, outcome: Survival) -> Flags:
             f"The event column {outcome.event!r} holds {listing(labels)}. Set event_value to the one that "
             "marks an event; all others count as censored.",
             "ambiguous_event",
+            remedy("outcome.event_value", *labels),
         )
     return np.isin(codes, [index for index, label in enumerate(folded) if label in events])

@@ -13,7 +13,7 @@ from rfselect.data.cells.lexicon import Lexicon, is_filled, is_number, is_text, 
 from rfselect.data.cells.names import LABEL_NAME, check_texts, is_id_name
 from rfselect.data.context import Context
 from rfselect.data.dataset import Column
-from rfselect.errors import InputError, cited, listing
+from rfselect.errors import InputError, cited, listing, remedy
 
 _FEW_LEVELS = 10
 STRAY = re.compile(
@@ -114,14 +114,19 @@ def _is_dressed_number(text: str) -> bool:
 
 def stray_text_error(place: str, name: str, text: str) -> InputError:
     advice = f"Correct it or, if it means a missing value, add {cited(text)} to the option missing."
+    mend = remedy("missing", text)
     if is_number(text):
+        mend = remedy("decimal", "point", "comma")
         advice = "Write all numbers with one decimal mark, or set decimal if the mark is in doubt."
     elif text.startswith("<"):
+        mend = remedy("missing", text, "<*")
         advice += " With '<*' there, every such cell is missing."
     return InputError(
         f"{place}: {cited(name)} holds numbers, but this cell is {cited(text)}. {advice} "
         f"If {cited(name)} holds categories, name it in text_columns.",
         "stray_text",
+        mend,
+        remedy("text_columns", name),
     )
 
 

@@ -12,7 +12,7 @@ from rfselect.data.context import Context, position_of
 from rfselect.data.table.grid import WIDEST_LONG_TABLE, Grid, check_size
 from rfselect.data.table.margins import without_footer
 from rfselect.data.table.oriented import Table
-from rfselect.errors import InputError, cited
+from rfselect.errors import InputError, cited, remedy
 
 _FEWEST_UNNAMED_VARIABLES = 10
 _MOST_VALUE_COLUMNS = 3
@@ -81,6 +81,8 @@ def _value_column(
             f"{cited(spelled, 200)}: the sample, the variable and the value. If not, set orientation to "
             "samples_in_rows.",
             "ambiguous_layout",
+            remedy("long", spelled),
+            remedy("orientation", "samples_in_rows"),
         )
     return None
 
@@ -163,6 +165,7 @@ def _one_per_pair(
             f"{cited(variable)} for sample {cited(sample)}. "
             "Set repeats to mean, median, sum, first or last.",
             "repeated_pair",
+            remedy("repeats", "mean", "median", "sum", "first", "last"),
         )
     chosen = starts + counts - 1 if rule == "last" else starts.copy()
     if rule in (None, "first", "last") or len(distinct) == len(pairs):

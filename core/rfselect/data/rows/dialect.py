@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from rfselect.data.cells.lexicon import MISSING, Decimal, is_number, parse_number
 from rfselect.data.rows.source import COMMENT_STARTS, Record
-from rfselect.errors import InputError, cited
+from rfselect.errors import InputError, cited, remedy
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 """In order of preference."""
@@ -80,5 +80,6 @@ def settle_decimal(body: Sequence[Record], delimiter: str, given: Decimal | None
                 f"Line {line}: {cited(cell)} could have a decimal mark or a thousands separator, and no "
                 "number near the top shows which. Set decimal to point or comma.",
                 "ambiguous_number",
+                remedy("decimal", "point", "comma"),
             )
     return "comma" if any("," in cell for _, cell in either.values()) else "point"

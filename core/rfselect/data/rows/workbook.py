@@ -18,7 +18,7 @@ from rfselect.data.rows.dialect import settle_decimal
 from rfselect.data.rows.source import Record, Source, take_head
 from rfselect.data.rows.xlsx import Extent, XlsxPackage, check_cells
 from rfselect.data.unpacking import ZIP, first_bytes, workbook_format
-from rfselect.errors import InputError, cited, listing
+from rfselect.errors import InputError, cited, listing, remedy
 
 _XLS = b"\xd0\xcf\x11\xe0"
 _KIND = "a workbook"
@@ -87,7 +87,9 @@ class Workbook:
     def worksheet(self, name: str, context: Context) -> "Worksheet":
         if name not in self.names:
             raise InputError(
-                f"The workbook has no sheet {cited(name)}, only {listing(self.names)}.", "unknown_worksheet"
+                f"The workbook has no sheet {cited(name)}, only {listing(self.names)}.",
+                "unknown_worksheet",
+                remedy("worksheet", *self.names),
             )
         with library_failures(_KIND):
             if cell := self._extent(name).uncalculated:

@@ -18,7 +18,7 @@ from rfselect.data.table.grid import Grid
 from rfselect.data.table.ids import find_id_column
 from rfselect.data.table.margins import occupied, without_commented
 from rfselect.data.table.oriented import Table, samples_in_columns, samples_in_rows
-from rfselect.errors import InputError, cited, listing
+from rfselect.errors import InputError, cited, listing, remedy
 
 _IN_HEADER = -1
 _COLUMNS_TRIED_BY_RULE = 20
@@ -102,6 +102,8 @@ class SheetById(Sheet):
                 "A sample sheet is joined by id, and the data have no ids. Set id_column or, if samples are "
                 "in columns, orientation.",
                 "no_sample_ids",
+                remedy("id_column"),
+                remedy("orientation", "samples_in_rows", "samples_in_columns"),
             )
         key, match = self._best(ids)
         self._check(ids, key, match)
@@ -147,6 +149,9 @@ class SheetById(Sheet):
                 f"closest, in the data and in the sheet, are {pairs}. Spell them alike or, if the wrong ones "
                 "are compared, set id_column, samples_id_column or orientation.",
                 "no_matching_ids",
+                remedy("id_column"),
+                remedy("samples_id_column"),
+                remedy("orientation", "samples_in_rows", "samples_in_columns"),
             )
 
     def _explain(self, ids: Sequence[str], listed: list[str], match: Match, id_column: str) -> None:
@@ -195,6 +200,7 @@ class SheetById(Sheet):
                 f"{cited(differing[conflicts[0]])} has several rows, which differ in "
                 f"{cited(conflicts[0])}. Keep one row for each sample, or set samples_id_column.",
                 "duplicate_ids",
+                remedy("samples_id_column"),
             )
         repeats = [used[owner] for owner in np.flatnonzero(np.bincount(owners) > 1).tolist()]
         lost = f" The columns in which they differ are left out: {listing(list(differing))}." * bool(

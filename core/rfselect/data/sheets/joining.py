@@ -9,9 +9,10 @@ from rfselect.data.context import Context
 from rfselect.data.dataset import Column, Dataset
 from rfselect.data.description import SampleSheet
 from rfselect.data.options import ReadOptions
-from rfselect.errors import InputError, cited, listing
+from rfselect.errors import InputError, cited, listing, remedy
 
 FROM_SHEET = "Sample sheet: "
+_OWN_OPTIONS = {"header_line": "samples_header_line", "worksheet": "samples_worksheet"}
 
 
 @contextmanager
@@ -19,7 +20,8 @@ def blaming_the_sheet() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise type(error)(FROM_SHEET + error.detail, error.code) from error
+        remedies = (remedy(_OWN_OPTIONS.get(each.field, each.field), *each.values) for each in error.remedies)
+        raise type(error)(FROM_SHEET + error.detail, error.code, *remedies) from error
 
 
 def sheet_context(context: Context) -> Context:

@@ -9,7 +9,7 @@ from rfselect.data.context import Context
 from rfselect.data.options import ReadOptions
 from rfselect.data.rows.workbook import Workbook
 from rfselect.data.table.header import find_header
-from rfselect.errors import InputError, listing
+from rfselect.errors import InputError, listing, remedy
 
 _ABOUT_SAMPLES = re.compile(
     r"sample|meta ?data|clinical|pheno|design|patient|subject|group|coldata", re.IGNORECASE
@@ -56,6 +56,8 @@ def several_tables(workbook: Workbook) -> InputError:
         f"Several sheets of the workbook hold a table: {listing(workbook.tables, 10)}. Name the data's in "
         "worksheet, and a sample sheet's in samples_worksheet.",
         "ambiguous_worksheet",
+        remedy("worksheet", *workbook.tables),
+        remedy("samples_worksheet", *workbook.tables),
     )
 
 

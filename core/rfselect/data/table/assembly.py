@@ -21,7 +21,7 @@ from rfselect.data.labels import FEWEST_VALUES_TO_TELL_IDS, differs_like_ids
 from rfselect.data.matrices.base import Cells
 from rfselect.data.table.column_types import code_columns
 from rfselect.data.table.oriented import PLAIN_FORMATS, Table
-from rfselect.errors import InputError, listing
+from rfselect.errors import InputError, listing, remedy
 
 _CELLS_AT_ONCE = 1 << 17
 
@@ -106,6 +106,10 @@ def check_counts(samples: int, ids: list[str] | None, place: Callable[[int], str
             "id_column. If these are subjects with several samples, name their column in annotations; if "
             "they are variables, set orientation; if each row is one measurement, set long.",
             "duplicate_ids",
+            remedy("id_column"),
+            remedy("annotations"),
+            remedy("orientation", "samples_in_rows", "samples_in_columns"),
+            remedy("long"),
         )
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from rfselect.data.context import Context
-from rfselect.errors import InputError, cited, listing
+from rfselect.errors import InputError, cited, listing, remedy
 
 Family = dict[int, str]
 """The sample of each of its columns."""
@@ -70,4 +70,5 @@ def choose_family(
         f"The file has {problem}. Set quantity to a family that it has: "
         f"{listing(list(families), 15) or 'none of the usual ones'}.",
         "unknown_quantity",
+        remedy("quantity", *families),
     )

@@ -18,7 +18,7 @@ from rfselect.data.cells.names import (
 )
 from rfselect.data.context import Context, position_of
 from rfselect.data.table.grid import Grid
-from rfselect.errors import InputError, cited
+from rfselect.errors import InputError, cited, remedy
 
 _ID_COLUMNS_SOUGHT = 200
 
@@ -54,6 +54,7 @@ def find_name_column(grid: Grid, columns: Ints, context: Context, sheet: ListedS
             f"The first column, {cited(grid.header[first])}, is a sample, so the variables have no names. "
             "Add a column of names or, if there is one, set id_column.",
             "no_variable_names",
+            remedy("id_column"),
         )
     return first
 

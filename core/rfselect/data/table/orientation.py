@@ -11,7 +11,7 @@ from rfselect.data.context import Context
 from rfselect.data.options import Orientation
 from rfselect.data.table.grid import Grid
 from rfselect.data.table.ids import ListedSamples, find_id_column, may_hold_names
-from rfselect.errors import InputError, listing
+from rfselect.errors import InputError, listing, remedy
 
 # UniProt's P01234 is left out, since patients are numbered like that too.
 _MEASURED = re.compile(
@@ -60,7 +60,9 @@ def find_orientation(
         "orientation to samples_in_rows or samples_in_columns, or give a sample sheet."
     )
     if not lead and (for_rows or _rows_differ_in_level(grid, rows, columns)):
-        raise InputError(question, "ambiguous_orientation")
+        raise InputError(
+            question, "ambiguous_orientation", remedy("orientation", "samples_in_rows", "samples_in_columns")
+        )
     context.notes.warn(
         "orientation_assumed", f"Each {'column' if lead > 0 else 'row'} is read as a sample. {question}"
     )

@@ -69,12 +69,12 @@ def house_style(needs_glyphs: bool = False) -> Iterator[None]:
 class Chart(Figure):
     """A figure that keeps its style when it is saved later, and shows itself in a notebook without pyplot."""
 
-    def __init__(self, height: float) -> None:
-        super().__init__(figsize=(WIDTH, height))
+    def __init__(self, height: float, width: float = WIDTH) -> None:
+        super().__init__(figsize=(width, height))
 
     def panel(self, left: float, top: float, width: float, height: float) -> Axes:
-        total = self.get_figheight()
-        axes = self.add_axes((left / WIDTH, 1 - (top + height) / total, width / WIDTH, height / total))
+        across, down = self.get_figwidth(), self.get_figheight()
+        axes = self.add_axes((left / across, 1 - (top + height) / down, width / across, height / down))
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(MaxNLocator(6 if width > 3 else 4, steps=[1, 2, 5, 10]))
             axis.set_major_formatter(FuncFormatter(_tick))
