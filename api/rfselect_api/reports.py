@@ -4,12 +4,11 @@ import json
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
-import numpy as np
 from fastapi import Query, Response
 from pydantic import BaseModel
 
 from rfselect.data.record import ReadingRecord
-from rfselect.errors import InputError, cited
+from rfselect.errors import InputError
 from rfselect.report.content import Plot
 from rfselect.report.policy import POLICY
 from rfselect.result import Result
@@ -129,8 +128,8 @@ def _plot(stored: bytes, name: str, format: str) -> bytes:
 
 
 def _variable_plot(settings: Settings, dataset_id: str | None, filled: str, name: str, format: str) -> bytes:
+    from rfselect.methods.shown import shown_variable
     from rfselect.problem.problem import make_problem
-    from rfselect.problem.shown import shown_values
     from rfselect.report.plots.figures import drawn
     from rfselect.report.plots.sample_plots import one_variable
 
@@ -138,11 +137,11 @@ def _variable_plot(settings: Settings, dataset_id: str | None, filled: str, name
     if dataset_id is None or not isinstance(spec, Analysis):
         raise NotFound(f"A {spec.kind} job has no table of variables.", "unknown_plot")
     problem = make_problem(matrices.load(connect(settings), dataset_id, settings.dataset_cache_bytes), spec)
-    names = problem.predictors.candidates.names
-    if name not in names:
-        raise NotFound(f"This job has no variable {cited(name)}.", "unknown_plot")
-    figures = shown_values(problem, spec, np.array([names.index(name)]))
-    return _image(drawn(Plot(name, "", partial(one_variable, figures, name, spec))), format)
+    try:
+        figures = shown_variable(problem, name)
+    except InputError as error:
+        raise NotFound(error.detail, error.code) from None
+    return _image(drawn(Plot(name, "", partial(one_variable, figures, name, problem.spec))), format)
 
 
 def _image(chart: "Chart", format: str) -> bytes:

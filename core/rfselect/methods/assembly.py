@@ -1,23 +1,21 @@
 """From a method's findings to the result: the document, the variables table and the numbers for plots."""
 
-import json
-
 import numpy as np
 
-from rfselect.arrays import Arrays, Ints, spaced
+from rfselect.arrays import Ints
 from rfselect.forest.engine import Engine
 from rfselect.forest.runtime.records import Array
-from rfselect.methods.description import balance, design_summary, sample_map, shown_outcome
+from rfselect.methods.description import balance, design_summary, sample_map
 from rfselect.methods.effects import clusters, effect_columns
 from rfselect.methods.findings import Findings, Summary
+from rfselect.methods.shown import shown_values
 from rfselect.parts import Control
 from rfselect.problem.display import Display
 from rfselect.provenance import describe_run
 from rfselect.result import Pair, Result, SelectionDocument, SelectionSummary
 from rfselect.spec import Analysis
-from rfselect.threads import column_chunks
 
-_FEWEST_SHOWN, _MOST_SHOWN, _MOST_SAMPLES_SHOWN = 12, 200, 500
+_FEWEST_SHOWN, _MOST_SHOWN = 12, 200
 _MOST_PAIRS_SHOWN = 3
 
 
@@ -52,13 +50,13 @@ def assemble(
     shown_count = min(max(len(chosen), _FEWEST_SHOWN), _MOST_SHOWN)
     shown = np.concatenate([chosen, order[~selected[order]]])[:shown_count]
     figures = (
-        findings.figures | _shown_values(display, shown) | sample_map(display) | {"shown_rows": rows[shown]}
+        findings.figures | shown_values(display, shown) | sample_map(display) | {"shown_rows": rows[shown]}
     )
     if "history_rows" in figures:
         figures["history_rows"] = rows[figures["history_rows"]]
     if findings.pairs:
         leading = np.array(list(findings.pairs)[:_MOST_PAIRS_SHOWN]).ravel()
-        own = _shown_values(display, leading)
+        own = shown_values(display, leading)
         figures |= {"pair_values": own["shown_values"], "pair_levels": own["shown_levels"]}
     summary: SelectionSummary = findings.summary
     summary.update(design_summary(problem))
@@ -82,23 +80,3 @@ def _spread(values: Array, rows: Ints, length: int) -> Array:
     column = np.full(length, {"f": np.nan, "b": False, "O": None}[values.dtype.kind], values.dtype)
     column[rows] = values
     return column
-
-
-def _shown_values(display: Display, shown: Ints) -> Arrays:
-    """The leading variables' values and the outcome, adjusted as in the analysis."""
-    problem, y = display.problem, shown_outcome(display.problem)
-    samples = np.argsort(y, kind="stable")[spaced(problem.n, _MOST_SAMPLES_SHOWN)]
-    predictors, columns = problem.predictors, problem.columns[shown]
-    chunks = [shown[chunk] for chunk in column_chunks(len(shown), problem.n)]
-    values = np.concatenate([display.adjusted(problem.read(own), own)[:, samples] for own in chunks])
-    strata: Arrays = {"shown_strata": problem.design.strata[samples]} if problem.design.strata.any() else {}
-    return strata | {
-        "shown_adjusted": np.array(display.adjusts),
-        "shown_values": values,
-        "shown_categorical": predictors.categorical[columns],
-        "shown_levels": np.array(json.dumps([list(predictors.levels.get(at, [])) for at in columns])),
-        "shown_outcome": y[samples],
-        "shown_event": problem.outcome.event[samples],
-        "classes": np.array(problem.outcome.classes, np.str_),
-        "class_sizes": problem.outcome.class_sizes if problem.outcome.classes else np.zeros(0, np.int64),
-    }

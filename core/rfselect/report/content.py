@@ -16,6 +16,7 @@ Spec = TypeVar("Spec", bound=JobSpec)
 Reported = TypeVar("Reported", bound=Document)
 
 MOST_ROWS = 1000
+_BESIDE_Q = ("Variable", "With", "q", "Direction")
 
 
 class ReportColumn(NamedTuple):
@@ -48,6 +49,12 @@ class ReportTable:
 
     def rows(self) -> list[tuple[str, ...]]:
         return list(zip(*(column.cells for column in self.columns), strict=True))
+
+    def styles(self) -> list[str]:
+        """A phone has no room for the `spare` columns. It shows the q-value, where there is one."""
+        has_q = any(column.heading == "q" for column in self.columns)
+        needed = [column.heading in _BESIDE_Q if has_q else column.brief for column in self.columns]
+        return [column.style + " spare" * (not own) for column, own in zip(self.columns, needed, strict=True)]
 
     def brief(self, rows: int) -> "ReportTable":
         columns = [column._replace(cells=column.cells[:rows]) for column in self.columns if column.brief]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from rfselect.arrays import Flags, Floats, Ints
+from rfselect.arrays import Arrays, Flags, Floats, Ints
 from rfselect.report.content import Plot
 from rfselect.report.plots import canvas, heat_map
 from rfselect.report.plots.canvas import BLUE, FAINT, INK, WIDTH, Chart, colour
@@ -62,22 +62,25 @@ class PlottedVariable(NamedTuple):
 
 
 def panel_variables(result: Result) -> list[PlottedVariable]:
+    rows = result.figures["shown_rows"][: min(len(result.selected) or MOST_PANELS, MOST_PANELS)]
+    return _plotted(result.figures, result.table["name"][rows].tolist())
+
+
+def _plotted(figures: Arrays, names: list[str]) -> list[PlottedVariable]:
     """Numbers with very few values, such as genotypes, are drawn as categories."""
-    figures, variables = result.figures, []
-    rows = figures["shown_rows"][: min(len(result.selected) or MOST_PANELS, MOST_PANELS)]
-    labels = json.loads(figures["shown_levels"].item())
-    for row, values, levels in zip(rows, figures["shown_values"], labels, strict=False):
+    variables, labels = [], json.loads(figures["shown_levels"].item())
+    for name, values, levels in zip(names, figures["shown_values"], labels, strict=False):
         distinct = np.unique(values[~np.isnan(values)])
         if not levels and len(distinct) <= min(_FEW_VALUES, len(values) // 3):
             levels = [f"{value:.10g}" for value in distinct]
             values = np.where(np.isnan(values), np.nan, np.searchsorted(distinct, values))
-        variables.append(PlottedVariable(result.table["name"][row], values, levels, _strata(result)))
+        variables.append(PlottedVariable(name, values, levels, _strata(figures)))
     return variables
 
 
-def _strata(result: Result) -> Ints | None:
+def _strata(figures: Arrays) -> Ints | None:
     """Those of the samples shown, unless they are too many to tell apart."""
-    strata = result.figures.get("shown_strata")
+    strata = figures.get("shown_strata")
     return strata if strata is not None and strata.max() < len(_SHAPES) else None
 
 
@@ -89,7 +92,7 @@ def sample_plots(result: Result, spec: Analysis, caution: str) -> dict[str, Plot
     legend = " ".join(_PANEL_CAPTIONS[task][is_category] for is_category in sorted(categories))
     if result.figures.get("shown_adjusted"):
         legend += " Values are adjusted as in the analysis."
-    if _strata(result) is not None and task != "survival":
+    if _strata(result.figures) is not None and task != "survival":
         legend += " Each stratum has its own shape of dot."
     if len(result.figures["classes"]) > MOST_CLASSES:
         legend += " Only the largest classes have a row."
@@ -114,25 +117,37 @@ def sample_plots(result: Result, spec: Analysis, caution: str) -> dict[str, Plot
 
 
 def top_variables(result: Result, spec: Analysis) -> Chart:
-    figures, task, variables = result.figures, spec.task, panel_variables(result)
+    return _panels(result.figures, panel_variables(result), spec, _ACROSS, WIDTH)
+
+
+def one_variable(figures: Arrays, name: str, spec: Analysis) -> Chart:
+    """From the shown values of that variable alone. It is narrow enough for a phone."""
+    return _panels(figures, _plotted(figures, [name]), spec, 1, WIDTH / 2)
+
+
+def _panels(
+    figures: Arrays, variables: list[PlottedVariable], spec: Analysis, per_row: int, whole: float
+) -> Chart:
     classes = np.sort(np.argsort(-figures["class_sizes"], kind="stable")[:MOST_CLASSES]).tolist()
     labels = [fitted(str(figures["classes"][code]), 1.8) for code in classes]
     height = max(1.1, 0.24 * len(classes)) if classes else 1.45
     left, gap, below = (widest(labels) + 0.2, 0.3, 0.45) if classes else (0.75, 0.6, 0.6)
-    width = (WIDTH - left - 0.25 - gap * (_ACROSS - 1)) / _ACROSS
-    chart = Chart(math.ceil(len(variables) / _ACROSS) * (0.3 + height + below))
+    width = (whole - left - 0.25 - gap * (per_row - 1)) / per_row
+    chart = Chart(math.ceil(len(variables) / per_row) * (0.3 + height + below), whole)
     roomy = widest([fitted(variable.name, WIDTH) for variable in variables]) < 0.9 * width
     title: dict[str, Any] = {"weight": "bold"} if roomy else {"size": 7}
     for at, variable in enumerate(variables):
-        down, across = divmod(at, _ACROSS)
+        down, across = divmod(at, per_row)
         axes = chart.panel(left + across * (width + gap), 0.3 + down * (0.3 + height + below), width, height)
-        axes.text(0, 1.05, fitted(variable.name, 1.3 * width), transform=axes.transAxes, **title)
+        axes.text(
+            0, 1.05, fitted(variable.name, min(1.3 * width, whole - left)), transform=axes.transAxes, **title
+        )
         if classes:
             members = [figures["shown_outcome"] == code for code in classes]
             (_shares if variable.levels else _strips)(axes, variable, members)
             axes.set(yticks=[], ylim=(len(classes) - 0.5, -0.5))
             canvas.label_rows(axes, [] if across else labels)
-        elif task == "regression":
+        elif spec.task == "regression":
             _scatter(axes, variable, figures["shown_outcome"], width)
             axes.set_ylabel("" if across else fitted(outcome_column(spec), height + 0.4))
         else:
