@@ -131,13 +131,12 @@ def _shortened(detail: str) -> str:
 def problem_response(error: Exception) -> Response:
     refusal = as_refusal(error)
     status = refusal.status_code
+    fits = len(json.dumps([remedy.values for remedy in refusal.remedies])) < _MOST_REMEDY_BYTES
     problem = ProblemDetails(
         title=HTTPStatus(status).phrase,
         status=status,
         code=refusal.code,
         detail=_shortened(refusal.detail),
-        remedies=refusal.remedies
-        if len(json.dumps([each.values for each in refusal.remedies])) < _MOST_REMEDY_BYTES
-        else [],
+        remedies=refusal.remedies if fits else [],
     )
     return Response(json.dumps(problem.model_dump()), status, refusal.headers, MEDIA_TYPE)

@@ -264,7 +264,6 @@ def test_the_whole_analysis_is_checked_kept_and_run_again(client, signed_in):
         "More fields": '{"forest":{"max_depth":4}}',
     }
     asked = {
-        "kind": "selection",
         "outcome": "class",
         "task": "classification",
         "classes": ["case", "control"],

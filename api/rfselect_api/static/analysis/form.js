@@ -1,11 +1,11 @@
 // The form of a job on one dataset.
 
 import { titleOf } from "../jobs/naming.js";
-import { go } from "../kit/address.js";
+import { amend, go } from "../kit/address.js";
 import { call, jobPath, openApi } from "../kit/api.js";
 import { choice, number, text } from "../kit/controls.js";
 import { actions, afterTyping, fill, grid, h, latestOnly } from "../kit/dom.js";
-import { Form } from "../kit/form.js";
+import { Form, drafts } from "../kit/form.js";
 import { moment, words } from "../kit/format.js";
 import { valueLabel } from "../kit/labels.js";
 import { action, alertBox, report } from "../kit/messages.js";
@@ -23,10 +23,6 @@ export const KINDS = [
   ["prediction", "Predict with a panel"],
 ];
 const TASKS = [[undefined, "Decide from its values"], ...["classification", "regression", "survival"].map((task) => [task, valueLabel(task)])];
-
-export async function submit(job) {
-  go({ job: (await call("v1/jobs", { method: "POST", body: job })).id });
-}
 
 /** The newest panels, and the `wanted` one however old it is. */
 async function panelChoice(wanted, signal) {
@@ -57,7 +53,8 @@ export async function analysisForm(dataset, { from, panel }, signal) {
     ["model", choice([[undefined, "Automatic"], ["linear", "A linear score"], ["forest", "A forest"]])],
   ];
   const sections = settings(columns, schemas);
-  const places = [...question, ...Object.values(sections).flat()].map(([place]) => place).concat("classes", "reference");
+  const places = [...question, ...Object.values(sections).flat()].map(([place]) => place).concat("classes", "reference")
+    .filter((place) => earlier?.kind !== "prediction" || !place.startsWith("outcome"));
   const usual = panel ? { kind: "prediction", panel_job_id: panel } : { outcome: columns.likely.length === 1 ? columns.likely[0] : undefined };
   const name = ["analysis", dataset.id, from, panel].filter(Boolean).join(" ");
   const form = new Form(name, { "method.name": [...methods.keys()][0], ...toValues(earlier ?? usual, places) });
@@ -97,6 +94,14 @@ export async function analysisForm(dataset, { from, panel }, signal) {
     checked.ariaBusy = null;
   });
 
+  async function start() {
+    const { id } = await call("v1/jobs", { method: "POST", body: read() });
+    if (from) drafts.delete(name); // The changes now belong to the new job, and so does Back.
+    if (signal.aborted) return;
+    if (from) amend({ from: id });
+    go({ job: id });
+  }
+
   function refresh() {
     form.showOnly(applies);
     nextSignal();
@@ -125,7 +130,7 @@ export async function analysisForm(dataset, { from, panel }, signal) {
   const isSet = ([place]) => place !== "method.name" && form.values[place] != null;
   const section = ([title, entries], at) =>
     h("details", { open: !at || entries.some(isSet), class: "settings" }, h("summary", {}, title), fields(entries));
-  const element = h("form", { class: "card", onsubmit: action(box, () => submit(read()), remedies) },
+  const element = h("form", { class: "card", onsubmit: action(box, start, remedies) },
     h("h2", {}, from ? "Run again with changes" : "What do you want to know?"),
     fields(question),
     form.add("classes", classes),

@@ -37,7 +37,7 @@ export function toValues(request, places) {
   const entries = Object.entries(job).flatMap(([name, value]) =>
     NESTED.includes(name) && isObject(value) ? Object.entries(value).map(([inner, each]) => [`${name}.${inner}`, each]) : [[name, value]]);
   for (const [place, value] of entries.filter(([, value]) => !isEmpty(value))) {
-    if (place === "outcome.time") Object.assign(values, { outcome: value, task: "survival" });
+    if (place === "outcome.time" && places.includes("outcome")) Object.assign(values, { outcome: value, task: "survival" });
     else if (places.includes(place)) values[place] = value;
     else put(more, place, value);
   }

@@ -48,18 +48,18 @@ function start(origin, earlier, files, entries) {
   for (const [name, file] of Object.entries(files)) if (file) form.append(name, file);
   for (const [name, value] of entries) for (const each of [value].flat()) form.append(name, each);
   const names = { file: files.file?.name ?? fileNames(earlier).file, samples: files.samples?.name };
-  form.append("metadata", JSON.stringify({ ...earlier?.metadata, files: names }));
-  if (earlier?.reference) form.append("reference", earlier.reference);
-  if (earlier?.name && names.file === fileNames(earlier).file) form.append("name", earlier.name);
+  const kept = earlier && names.file === fileNames(earlier).file ? earlier : {};
+  form.append("metadata", JSON.stringify({ ...kept.metadata, files: names }));
+  for (const label of ["name", "reference"]) if (kept[label]) form.append(label, kept[label]);
 
-  async function onReady({ id }, watched) {
+  async function onReady({ id, file_sha256: hash }, watched) {
     const [again, { panel }] = [{ again: id }, origin];
     uploaded.add(id);
     chosen.set(draftName(again), { ...(origin.sheet && filesOf({ again: origin.sheet })), ...files });
-    if (files === filesOf(origin)) (chosen.delete(draftName(origin)), drafts.drop(draftName(origin)));
+    if (files === filesOf(origin)) for (const each of [chosen, drafts]) each.delete(draftName(origin));
     if (watched) history.replaceState(null, "", link({ ...again, panel })); // for Back
-    if (earlier && drafts.get(`analysis ${earlier.id}`)) drafts.set(`analysis ${id}`, drafts.get(`analysis ${earlier.id}`));
-    if (earlier && names.file === fileNames(earlier).file) await retire(earlier.id).catch(() => {}); // Else both stay.
+    if (kept.id) drafts.set(`analysis ${id}`, drafts.get(`analysis ${kept.id}`) ?? null);
+    if (hash === kept.file_sha256) await retire(kept.id).catch(() => {}); // Else both stay.
     return { dataset: id, panel };
   }
 

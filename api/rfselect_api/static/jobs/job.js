@@ -1,6 +1,6 @@
 // One job: its progress, and then its result.
 
-import { KINDS, submit } from "../analysis/form.js";
+import { KINDS } from "../analysis/form.js";
 import { go, link } from "../kit/address.js";
 import { call, fetchFile, jobPath, send, watch } from "../kit/api.js";
 import { actions, anchor, button, fill, h } from "../kit/dom.js";
@@ -39,7 +39,10 @@ async function reportTab(job, _, __, signal) {
 }
 
 function nextSteps(job, box) {
-  const runRecommended = action(box, async () => submit({ ...(await call(`${jobPath(job.id)}/result`)).recommended, dataset_id: job.dataset_id }));
+  const runRecommended = action(box, async () => {
+    const { recommended } = await call(`${jobPath(job.id)}/result`);
+    go({ job: (await call("v1/jobs", { method: "POST", body: { ...recommended, dataset_id: job.dataset_id } })).id });
+  });
   const main = { tuning: button("Run the recommended analysis", runRecommended, "primary"), panel: anchor("Predict new samples", { panel: job.id }, "button primary") }[job.kind];
   return [main, download("Download the table", job, tablesOf(job)[0], box, !main && "primary"), download("Download the report", job, REPORT, box)];
 }

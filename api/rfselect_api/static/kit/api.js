@@ -4,7 +4,7 @@ import { given } from "./address.js";
 
 const KEY = "rfselect-key";
 const UNREACHABLE = "The service cannot be reached. Check that it is running, and try again.";
-const UPLOAD_BROKEN = "The upload broke off. Check the connection and read the data again. If you have changed a file since choosing it, choose it again.";
+const UPLOAD_BROKEN = "The upload broke off. Check the connection, and send it again. If you have changed a file since choosing it, choose it again.";
 
 export const session = {
   get key() {

@@ -5,12 +5,12 @@ import { labelOf, valueLabel } from "./labels.js";
 
 export const drafts = {
   get: (name) => JSON.parse(sessionStorage.getItem(`draft ${name}`)) ?? undefined,
-  drop: (name) => sessionStorage.removeItem(`draft ${name}`),
+  delete: (name) => sessionStorage.removeItem(`draft ${name}`),
   set(name, values) {
     try {
       sessionStorage.setItem(`draft ${name}`, JSON.stringify(values));
     } catch {
-      drafts.drop(name); // It is past the browser's quota, and an older draft would mislead.
+      drafts.delete(name); // It is past the browser's quota, and an older draft would mislead.
     }
   },
 };
