@@ -78,6 +78,7 @@ def walk_through(page):
     follow(page, "Run again with changes")
     choose(page, "What to do", "Build a predictive panel")
     field(page, "Panel size").fill("5")
+    choose(page, "Model", "A linear score")
     press(page, "Start")
     picture_of_report(page, FOLDER / "panel.png")
 
