@@ -42,7 +42,7 @@ def study():
 def picture(element, path, height=None):
     image = Image.open(io.BytesIO(element.screenshot())).convert("RGB")
     image = image.crop((0, 0, image.width, height or image.height))
-    image.quantize(128, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+    image.quantize(256, Image.Quantize.MEDIANCUT).save(path, optimize=True)
 
 
 def picture_of_report(page, path):
