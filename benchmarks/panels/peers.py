@@ -29,7 +29,7 @@ DATA = {
     "riboflavin": {"outcome": "y"},
     "nki70": {"outcome": {"time": "time", "event": "event"}},
     "madelon": {"outcome": "class"},
-    "zeller": {"outcome": "diagnosis", "classes": ["0", "2"]},
+    "zeller": {"outcome": "diagnosis", "classes": ["0", "5"]},
     "covid_proteomics": {"outcome": "class"},
     "ssi_proteomics": {"outcome": "class"},
 }
