@@ -113,10 +113,10 @@ def watching(service):
 
 
 def run(write, share, threads, folder):
-    spec, markers = write(folder / "data", share, np.random.default_rng(0))
+    spec, markers = write(folder / "upload", share, np.random.default_rng(0))
     with serve(folder, slots=1, threads=threads) as service, watching(service) as seen:
         client, started = service.client(), time.perf_counter()
-        with (folder / "data").open("rb") as file:
+        with (folder / "upload").open("rb") as file:
             dataset = client.send_file(file).raise_for_status().json()
         while dataset["status"] == "reading":
             dataset = client.ok("GET", f"/v1/datasets/{dataset['id']}?wait=60")
