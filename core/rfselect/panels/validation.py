@@ -66,7 +66,7 @@ def trained_on(dataset: Dataset, model: PanelModel, warnings: list[Notice]) -> F
     seen = np.isin(fingerprints(read_variables(dataset, model.variables, [])), model.fingerprints)
     seen |= dataset.sha256 == model.trained_on
     if seen.any():
-        named = listing([dataset.sample_labels[row] for row in np.flatnonzero(seen)])
+        named = listing([dataset.sample_labels[row] for row in np.flatnonzero(seen).tolist()])
         detail = f"The model was trained on {named}, so the validation leaves them out."
         warnings.append(Notice(code="training_data", detail=detail))
     return seen
