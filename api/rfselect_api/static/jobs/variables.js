@@ -10,19 +10,19 @@ import { alertBox, report } from "../kit/messages.js";
 import { download } from "./downloads.js";
 import { safe } from "./naming.js";
 
-const DECISIONS = { confirmed: "Yes", tentative: "Undecided", rejected: "No", excluded: "Left out" };
-const HEADINGS = { name: "Variable", decision: "Selected", q_value: "q-value", p_value: "p-value", log2_fold_change: "Log2 fold change", auc: "AUC" };
+const DECISIONS = { tentative: "Undecided", excluded: "Left out" };
+const HEADINGS = { name: "Variable", q_value: "q-value", p_value: "p-value", log2_fold_change: "Log2 fold change", auc: "AUC" };
 const SIZES = ["log2_fold_change", "difference", "hazard_ratio", "auc"];
 // The table shows those of these that the result has. A phone shows the first three.
-const SHOWN = ["name", "decision", "q_value", "direction", ...SIZES, "effect", "evidence", "importance", "rank"];
-const LARGEST_FIRST = [...SIZES, "effect", "importance"];
+const SHOWN = ["name", "selected", "q_value", "frequency", "direction", ...SIZES, "effect", "evidence", "importance", "rank"];
+const LARGEST_FIRST = ["selected", "frequency", ...SIZES, "effect", "importance"];
 
 const headingOf = (column) => HEADINGS[column] ?? words(column);
 
 function cellOf(variable, column, { spec }) {
   const value = variable[column];
   if (value == null) return "";
-  if (column === "decision") return DECISIONS[value];
+  if (column === "selected" && variable.decision in DECISIONS) return DECISIONS[variable.decision];
   if (column === "rank") return whole(value);
   if (column === "direction" && variable.marks != null) return `${value === "up" ? "Higher" : "Lower"} in ${variable.marks}`;
   if (column === "direction" && spec.outcome.time) return `${value === "up" ? "Higher" : "Lower"} risk when high`;
@@ -34,11 +34,12 @@ function cellOf(variable, column, { spec }) {
 export function showVariable(job, variable) {
   const [plot, box, query] = [h("div", { class: "plot" }, h("progress", { "aria-label": "Drawing" })), alertBox(), given({ name: variable.name })];
   const interval = (column) => variable[`${column}_low`] != null && ` (${figure(variable[`${column}_low`])} to ${figure(variable[`${column}_high`])})`;
-  const isPart = (column) => ["name", "selected", "marks"].includes(column) || column.replace(/_(low|high)$/, "") in variable && /_(low|high)$/.test(column);
+  const isPart = (column) => ["name", "decision", "marks"].includes(column) || column.replace(/_(low|high)$/, "") in variable && /_(low|high)$/.test(column);
   const columns = [...new Set([...SHOWN, ...Object.keys(variable)])].filter((column) => variable[column] != null && !isPart(column));
   const image = (format) => download(`Save as ${format.toUpperCase()}`, job, { part: `variable.${format}?${query}`, ending: `${safe(variable.name)}.${format}` }, box);
   dialog(variable.name, (close) => [
     plot,
+    h("p", { class: "aside" }, variable.decision === "excluded" ? "The values as they were given." : "Any scaling or adjustment of the analysis is applied."),
     box,
     actions(h("button", { type: "button", class: "primary", autofocus: true, onclick: close }, "Close"), image("svg"), image("png")),
     facts(Object.fromEntries(columns.map((column) => [headingOf(column), [cellOf(variable, column, job), interval(column)]]))),
