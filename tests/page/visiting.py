@@ -68,7 +68,12 @@ def press(page, name):
 
 
 def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).click()
+    """Until the next view shows, since the old one stays while that loads."""
+    link = page.get_by_role("link", name=name, exact=True)
+    link.wait_for()
+    old = page.locator("main:not([inert]) h1").element_handle()
+    link.click()
+    old.wait_for_element_state("hidden")
 
 
 def unfold(page, title):
