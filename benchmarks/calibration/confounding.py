@@ -65,7 +65,7 @@ def planted_in(rng, strength, *, name, following=0.0):
     X[y, :count] += strength * 0.7 * rng.choice([-1, 1], count)
 
     def peers():
-        return {"peer": limma(X, y), "sva": limma_with_sva(X, y)}
+        return {"peer": limma(X, y)} | ({} if following else {"sva": limma_with_sva(X, y)})
 
     return Case(X, y, first(count, X.shape[1], strength), options={"hidden_factors": "auto"}, peers=peers)
 
