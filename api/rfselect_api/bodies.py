@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, f
 from pydantic_core import from_json
 from starlette.types import Message
 
-from rfselect.errors import InputError, LimitError, each_field_once
+from rfselect.errors import LimitError, each_field_once, summary_of
 from rfselect_api.context import Caller, Service
 from rfselect_api.problems import Refusal, invalid_request
 from rfselect_store.models import Json, Key
@@ -114,7 +114,7 @@ def validated(model: type[Model], fields: Json) -> Model:
     try:
         return model.model_validate(fields)
     except ValidationError as error:
-        raise invalid_request(error) from None
+        raise invalid_request(summary_of(error.errors())) from None
 
 
 def parse_object(body: bytes) -> Json:
@@ -126,7 +126,7 @@ def parse_object(body: bytes) -> Json:
         )
     fields = parse_json(body.removeprefix(codecs.BOM_UTF8), "The body")
     if not isinstance(fields, dict):
-        raise InputError("The body must be a JSON object.", "invalid_request")
+        raise invalid_request("The body must be a JSON object.")
     return fields
 
 

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.security import HTTPBearer
 
 from rfselect_api.allowances import Allowance
-from rfselect_api.problems import Refusal, documented
+from rfselect_api.problems import Refusal, documented, invalid_request
 from rfselect_api.waiting import Watcher
 from rfselect_store import endings
 from rfselect_store.broker import Doorbell
@@ -74,7 +74,7 @@ async def _refuse_repeated_parameters(request: Request) -> None:
     """FastAPI would use the last and drop the rest. Only uploads take lists."""
     for name in request.query_params if request.method != "POST" else ():
         if len(request.query_params.getlist(name)) > 1:
-            raise Refusal(422, "invalid_request", f"query.{name}: give it only once.")
+            raise invalid_request(f"query.{name}: give it only once.")
 
 
 def keyed_router(tag: str, administrators_only: bool = False) -> APIRouter:

@@ -42,8 +42,8 @@ class ReadyDataset(Description, Record):
     """Of the table's content, whichever file format held it."""
     stored_bytes: int
     """What it counts towards the project's storage limit."""
-    n_jobs: int | None = None
-    """How many jobs refer to it. Null outside the list of datasets."""
+    n_jobs: int
+    """How many jobs refer to it."""
 
 
 Dataset = Annotated[ReadyDataset | UnreadDataset, Field(discriminator="status")]
@@ -150,10 +150,10 @@ async def get_dataset(
     dataset_id: str, query: Annotated[Wait, Query()], service: Service, visit: Visit
 ) -> Dataset:
     """A dataset as it is now or, with `wait`, as soon as it has been read."""
-    record = await service.read(datasets.get, visit.project, dataset_id)
+    record = await service.read(datasets.get_counted, visit.project, dataset_id)
     if query.wait and record.status == "reading":
         await visit.unless_gone(service.watcher.wait(dataset_id, query.wait))
-        record = await service.read(datasets.get, visit.project, dataset_id)
+        record = await service.read(datasets.get_counted, visit.project, dataset_id)
     return _view(record)
 
 

@@ -10,11 +10,11 @@ from typing import Any
 from anyio import BrokenWorkerProcess
 from fastapi import Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from rfselect.errors import InputError, LimitError, Remedy, invalid_spec
+from rfselect.errors import InputError, LimitError, Remedy, summary_of
 from rfselect_store.errors import Conflict, DiskFull, NotFound, TooMany, Unavailable
 
 MEDIA_TYPE = "application/problem+json"
@@ -90,7 +90,7 @@ def as_refusal(error: Exception) -> Refusal:
             code = HTTPStatus(error.status_code).name.lower()
             return Refusal(error.status_code, code, error.detail, dict(error.headers or {}))
         case RequestValidationError():
-            return Refusal(422, "invalid_request", invalid_spec(error).detail)  # type: ignore[arg-type]
+            return Refusal(422, "invalid_request", summary_of(error.errors()))
         case InputError():
             status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
             headers = {"Retry-After": "10"} if status == 429 else None
@@ -115,8 +115,8 @@ def as_refusal(error: Exception) -> Refusal:
     return Refusal(500, "internal_error", detail)
 
 
-def invalid_request(error: ValidationError) -> InputError:
-    return InputError(invalid_spec(error).detail, "invalid_request")
+def invalid_request(detail: str) -> InputError:
+    return InputError(detail, "invalid_request")
 
 
 def _shortened(detail: str) -> str:

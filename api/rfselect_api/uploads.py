@@ -14,9 +14,8 @@ from pydantic import BaseModel, Field
 from starlette.datastructures import UploadFile
 
 from rfselect.data.options import ReadOptions
-from rfselect.errors import InputError
 from rfselect_api.bodies import Labels, ShortText, limited, parse_json, validated
-from rfselect_api.problems import Refusal
+from rfselect_api.problems import Refusal, invalid_request
 from rfselect_store import scratch
 from rfselect_store.models import Json
 from rfselect_store.settings import Settings
@@ -78,7 +77,7 @@ async def receive(request: Request, settings: Settings, folder: Path, file_field
                 if isinstance(value, str):
                     texts.append((field, value))
                 elif field not in file_fields or field in files:
-                    raise _invalid(
+                    raise invalid_request(
                         f"{field}: send one file each in {' and '.join(file_fields)}, and no other."
                     )
                 elif value.size or value.filename:  # a browser sends a file input even if it is left empty
@@ -92,15 +91,13 @@ async def receive(request: Request, settings: Settings, folder: Path, file_field
     fields = _gather(texts)
     for field in file_fields:
         if field in fields or (field == file_fields[0] and field not in files):
-            raise _invalid(f"{field}: send a file here. With curl, put @ before its path: -F {field}=@PATH.")
+            raise invalid_request(
+                f"{field}: send a file here. With curl, put @ before its path: -F {field}=@PATH."
+            )
     labels = {name: fields.pop(name) for name in DatasetLabels.model_fields if name in fields}
     if "metadata" in labels:
         labels["metadata"] = parse_json(labels["metadata"], "The field metadata")
     return Upload(files, file_name, validated(DatasetLabels, labels), validated(ReadOptions, fields))
-
-
-def _invalid(detail: str) -> InputError:
-    return InputError(detail, "invalid_request")
 
 
 def _keep(upload: UploadFile, stem: Path) -> Path:
@@ -120,5 +117,5 @@ def _gather(texts: Iterable[tuple[str, str]]) -> Json:
         if name in _LIST_OPTIONS:
             fields.setdefault(name, []).append(text)
         elif fields.setdefault(name, text) != text:
-            raise _invalid(f"{name}: it is given twice, with different values.")
+            raise invalid_request(f"{name}: it is given twice, with different values.")
     return fields

@@ -9,13 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 
 from rfselect.arrays import Arrays, Ints
-from rfselect.errors import InputError, listing
+from rfselect.errors import listing
 from rfselect.result import WHOLE_NUMBER_COLUMNS, Result
 from rfselect_api.context import Service, keyed_router
 from rfselect_api.downloads import csv_attachment, csv_bytes, file_route, json_answer
 from rfselect_api.helpers import BRIEF
 from rfselect_api.names import NameIndex
-from rfselect_api.problems import documented
+from rfselect_api.problems import documented, invalid_request
 from rfselect_api.queries import Page, Parameters, RowPaging
 from rfselect_api.visits import Visit
 from rfselect_store import results
@@ -116,7 +116,7 @@ class _Table:
     def _column(self, name: str) -> np.ndarray:
         if name not in self.columns:
             detail = f"This table has no column {listing([name])}. It has {listing(list(self.columns), 40)}."
-            raise InputError(detail, "invalid_request")
+            raise invalid_request(detail)
         return self.columns[name]
 
 

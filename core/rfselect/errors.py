@@ -3,7 +3,7 @@
 import difflib
 import inspect
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -91,14 +91,18 @@ def each_field_once(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def invalid_spec(error: ValidationError) -> InputError:
+    return InputError(summary_of(error.errors()), "invalid_spec")
+
+
+def summary_of(items: Sequence[Mapping[str, Any]]) -> str:
     """The first of Pydantic's findings as one message, each behind the path of its field."""
     findings = []
-    for item in error.errors()[:_MOST_FINDINGS]:
+    for item in items[:_MOST_FINDINGS]:
         path, fault = ".".join(map(str, item["loc"])), item["msg"].removeprefix("Value error, ")
         findings.append(": ".join(_cut_short(text) for text in (path, fault) if text))
-    if error.error_count() > _MOST_FINDINGS:
-        findings.append(f"and {error.error_count() - _MOST_FINDINGS:,} more")
-    return InputError("; ".join(findings), "invalid_spec")
+    if len(items) > _MOST_FINDINGS:
+        findings.append(f"and {len(items) - _MOST_FINDINGS:,} more")
+    return "; ".join(findings)
 
 
 def _cut_short(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from sqlalchemy import delete, func, or_, select, update
+from sqlalchemy import Select, delete, func, or_, select, update
 from sqlalchemy.orm import Session, with_expression
 
 from rfselect.errors import Notice
@@ -20,16 +20,29 @@ INTERRUPTED = Notice(
 
 _WORTH_RETRYING = (INTERRUPTED.code, "reader_died", "out_of_memory", "disk_full", "internal_error")
 
+_N_JOBS = select(func.count()).where(Job.dataset_id == DatasetRecord.id).scalar_subquery()
+_PLAIN = select(DatasetRecord)
+_COUNTED = _PLAIN.options(with_expression(DatasetRecord.n_jobs, _N_JOBS)).execution_options(
+    populate_existing=True
+)
+
 
 def not_found(dataset_id: str) -> NotFound:
     return NotFound(f"This project has no dataset with the id {dataset_id!r}.", "dataset_not_found")
 
 
-def get(session: Session, project: str, dataset_id: str) -> DatasetRecord:
-    record = session.scalar(select(DatasetRecord).filter_by(id=dataset_id))
+def get(
+    session: Session, project: str, dataset_id: str, query: Select[DatasetRecord] = _PLAIN
+) -> DatasetRecord:
+    record = session.scalar(query.filter_by(id=dataset_id))
     if record is None or record.project != project:
         raise not_found(dataset_id)
     return record
+
+
+def get_counted(session: Session, project: str, dataset_id: str) -> DatasetRecord:
+    """As `get`, with `n_jobs`."""
+    return get(session, project, dataset_id, _COUNTED)
 
 
 def get_ready(session: Session, project: str, dataset_id: str) -> DatasetRecord:
@@ -47,9 +60,7 @@ def get_ready(session: Session, project: str, dataset_id: str) -> DatasetRecord:
 def listing(
     session: Session, project: str, reference: str | None, search: str, window: Window
 ) -> tuple[list[DatasetRecord], Position | None]:
-    jobs = select(func.count()).where(Job.dataset_id == DatasetRecord.id).scalar_subquery()
-    query = select(DatasetRecord).options(with_expression(DatasetRecord.n_jobs, jobs))
-    query = query.filter_by(project=project, announced=True)
+    query = _COUNTED.filter_by(project=project, announced=True)
     if search:
         labels = DatasetRecord.name, DatasetRecord.reference
         query = query.where(or_(*(contains(session, label, search) for label in labels)))
@@ -60,9 +71,8 @@ def listing(
 
 def rename(session: Session, project: str, dataset_id: str, name: str) -> DatasetRecord:
     session.execute(locks.locking(select(DatasetRecord.id).filter_by(id=dataset_id, project=project)))
-    record = get_ready(session, project, dataset_id)
-    record.name = name
-    return record
+    get_ready(session, project, dataset_id).name = name
+    return get_counted(session, project, dataset_id)
 
 
 def begin(
@@ -88,9 +98,8 @@ def begin(
 
 def announce(session: Session, dataset_id: str) -> DatasetRecord | None:
     """The record for an upload's answer, unless its reading has failed and left none."""
-    return session.scalar(
-        update(DatasetRecord).filter_by(id=dataset_id).values(announced=True).returning(DatasetRecord)
-    )
+    session.execute(update(DatasetRecord).filter_by(id=dataset_id).values(announced=True))
+    return session.scalar(_COUNTED.filter_by(id=dataset_id))
 
 
 def being_read(session: Session, dataset_id: str) -> DatasetRecord | None:

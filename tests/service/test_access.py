@@ -44,16 +44,19 @@ def test_another_project_can_neither_see_nor_change_anything(service, client):
     }
     before = client.items("/v1/datasets"), client.items("/v1/jobs")
     bodies = {
-        "/v1/jobs": {"json": {"dataset_id": dataset_id, **QUICK}},
-        "/v1/jobs/check": {"json": {"dataset_id": dataset_id, **QUICK}},
-        "/v1/datasets/{dataset_id}/samples": {"files": {"samples": b"id,x\ns0,1\ns1,2"}},
+        "POST /v1/jobs": {"json": {"dataset_id": dataset_id, **QUICK}},
+        "POST /v1/jobs/check": {"json": {"dataset_id": dataset_id, **QUICK}},
+        "PATCH /v1/datasets/{dataset_id}": {"json": {"name": "taken"}},
+        "GET /v1/datasets/{dataset_id}/levels": {"params": {"column": "class"}},
+        "GET /v1/jobs/{job_id}/variable.{format}": {"params": {"name": "gene0"}},
+        "POST /v1/datasets/{dataset_id}/samples": {"files": {"samples": b"id,x\ns0,1\ns1,2"}},
     }
     same_user = service.client(client.key["user"], "another project")
     for method, path, operation in routes(service):
         for stranger in (same_user, service.admin):
             if "403" in operation["responses"] and stranger is service.admin:
                 continue
-            body = bodies.get(path) if method == "POST" else None
+            body = bodies.get(f"{method} {path}")
             response = stranger.request(method, path.format(**ids), **body or {})
             if "403" in operation["responses"]:
                 assert code(response) == (403, "administrators_only")

@@ -21,6 +21,8 @@ def test_datasets_and_jobs_are_found_by_any_part_in_any_case(client):
         assert found("/v1/datasets", text) == {ids[at] for at in wanted}, text
     assert [found("/v1/jobs", text) for text in ("δorder", "ÖL", "plate")] == [{job}, {job}, set()]
     assert [item["n_jobs"] for item in client.items("/v1/datasets")] == [0, 0, 1]
+    listed = client.items("/v1/datasets")
+    assert [client.ok("GET", f"/v1/datasets/{item['id']}") for item in listed] == listed
     assert client.items("/v1/jobs", kind="tuning") == []
 
     assert client.ok("PATCH", f"/v1/datasets/{ids[0]}", json={"name": "Oil"})["name"] == "Oil"

@@ -50,8 +50,11 @@ def do_everything(store):
     matrices.save(store.database, failing, Dataset(["a"], np.zeros((2, 1))))
     write(datasets.fail, failing, datasets.INTERRUPTED)
     dataset_id = ready_dataset(store)
+    write(datasets.rename, "lab", dataset_id, "renamed")
     job_ids = [store.submit(dataset_id=dataset_id, callback_url=URL) for _ in range(6)]
-    first = write(leases.begin_stage, store.claim(), Stage(1), HOLDER)
+    opening, estimate = store.claim(), {"seconds": 1, "memory_bytes": 1}
+    write(leases.settle, opening, jobs.CheckedJob(spec={"kind": "study"}, warnings=[], estimate=estimate))
+    first = write(leases.begin_stage, opening, Stage(1), HOLDER)
     write(leases.renew, first, HOLDER, 0.5)
     write(leases.succeed, write(leases.finish_part, first, b"", HOLDER), "{}", b"")
     write(leases.fail, store.claim(), Notice(code="failed", detail=""))

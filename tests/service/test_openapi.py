@@ -67,7 +67,7 @@ def test_a_generated_client_uploads_submits_waits_and_fetches(embedded, tmp_path
         "^(?:WARNING|ERROR|Unable).*", output_of(generator, "generate", *options.split()), re.M
     )
     # The generator knows no image type, and so gives a plot as bytes alone.
-    assert [line for line in complaints if "/plots/" not in line] == []
+    assert [line for line in complaints if ".{format} " not in line] == []
     python, caller = generator.resolve().with_name("python"), Path(__file__).with_name("generated_caller.py")
     fetched = output_of(python, caller, embedded.url, embedded.client().secret, "table.csv")
     assert fetched == undisturbed(table(), QUICK)

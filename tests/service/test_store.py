@@ -44,7 +44,7 @@ def test_postgres_compresses_no_binary_column_again(store):
         "SELECT attstorage FROM pg_attribute JOIN pg_class ON pg_class.oid = attrelid "
         "WHERE atttypid = 'bytea'::regtype AND relnamespace = 'public'::regnamespace"
     )
-    assert store.read(lambda session: session.scalars(storages).all()) == ["e"] * 4
+    assert store.read(lambda session: session.scalars(storages).all()) == ["e"] * 5
 
 
 def test_users_take_turns_and_their_own_quick_jobs_go_first(store):
@@ -244,6 +244,6 @@ def test_a_page_of_huge_specs_ends_early(store, monkeypatch):
     monkeypatch.setattr(jobs, "_SPEC_BYTES_PER_PAGE", 40)
     submitted, pages, after = [store.submit() for _ in range(7)], [], None
     while after or not pages:
-        found, after = store.read(jobs.listing, "lab", {}, None, Window(100, after))
+        found, after = store.read(jobs.listing, "lab", {}, "", None, Window(100, after))
         pages.append([job.id for job, _ in found])
     assert pages == [submitted[:3:-1], submitted[3:0:-1], submitted[:1]]

@@ -55,6 +55,12 @@ def _end_slot_unless(stopped: threading.Event, claim: Claim) -> None:
             os._exit(1)
 
 
+def _said_only_at_submission(job: Job, plan: Plan) -> list[Notice]:
+    """Such as that the groups were inferred. The filled spec names them, so planning it infers nothing."""
+    repeated = {notice.code for notice in plan.warnings}
+    return [Notice(**warning) for warning in job.warnings if warning["code"] not in repeated]
+
+
 class Slot:
     def __init__(self, settings: Settings, worker_id: str) -> None:
         self._settings = settings
@@ -128,6 +134,7 @@ class Slot:
 
         if isinstance(step, Result):
             step.run.request = job.request
+            step.warnings[:0] = _said_only_at_submission(job, plan)
             self._write(leases.succeed, claim, *results.stored_form(step))
             log.info("Job ended", extra={"job_id": job.id, "status": "succeeded"})
             return None

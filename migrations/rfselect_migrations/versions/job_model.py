@@ -9,3 +9,5 @@ down_revision = "0002"
 
 def upgrade() -> None:
     op.add_column("jobs", sa.Column("model", sa.LargeBinary))
+    if op.get_context().dialect.name == "postgresql":
+        op.execute("ALTER TABLE jobs ALTER COLUMN model SET STORAGE EXTERNAL")  # it arrives compressed
