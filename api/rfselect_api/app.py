@@ -1,7 +1,6 @@
 """The application: routers behind the gate."""
 
 import asyncio
-import importlib
 import os
 import tempfile
 from collections.abc import AsyncIterator
@@ -31,7 +30,7 @@ from rfselect_api import (
 )
 from rfselect_api.context import Context
 from rfselect_api.gate import Gate
-from rfselect_api.helpers import in_helper
+from rfselect_api.helpers import start_helpers
 from rfselect_api.problems import problem_response
 from rfselect_store import endings
 from rfselect_store.settings import Settings
@@ -51,19 +50,13 @@ class Application(FastAPI):
         return super().openapi()
 
 
-def _load_libraries() -> None:
-    for module in ("rfselect.data.reading", "rfselect.methods.planning"):
-        importlib.import_module(module)
-
-
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     context: Context = app.state.context
     uploads.remove_abandoned(context.settings)
     # Uploads pass through temporary files, and the system's folder for those may be small or in memory.
     tempfile.tempdir = os.environ["TMPDIR"] = str(context.settings.folder("uploads"))
-    for _ in range(2):  # so that one is ready while a project keeps the other busy
-        context.start(in_helper(_load_libraries))
+    context.start(start_helpers())
     context.watcher.follow(partial(endings.listen, context.database))
     yield
     for task in context.background:

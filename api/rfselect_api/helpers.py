@@ -1,6 +1,7 @@
 """Helper processes, for work that would stall the event loop or might exhaust memory."""
 
 import asyncio
+import importlib
 import math
 import os
 import signal
@@ -14,6 +15,7 @@ from typing import TypeVar, TypeVarTuple
 from anyio import CapacityLimiter, to_process
 
 from rfselect.machine import available_threads
+from rfselect_store.loading import loading_for_good
 from rfselect_store.logs import frames
 
 Arguments = TypeVarTuple("Arguments")
@@ -22,6 +24,10 @@ Answer = TypeVar("Answer")
 _SECONDS_TO_FINISH = 2
 """For work that nobody awaits any more, since killing its helper makes the next caller start one."""
 _NO_LIMIT = CapacityLimiter(math.inf)
+_FIRST_MODULES = ("rfselect_api.app", "rfselect.data.reading", "rfselect.methods.planning")
+
+_starting = asyncio.Lock()
+"""Held while the first helpers start, since one more would be ready no sooner."""
 
 
 class Lane:
@@ -33,8 +39,10 @@ class Lane:
         self._shares: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(share))
 
     async def run(self, project: str, function: Callable[[*Arguments], Answer], *args: *Arguments) -> Answer:
+        async with _starting:
+            pass
         async with self._shares[project], self._helpers:
-            return await in_helper(function, *args)
+            return await _in_helper(function, *args)
 
 
 BRIEF = Lane(3)
@@ -45,7 +53,19 @@ DRAWING = Lane(2)
 READING = Lane(3)
 
 
-async def in_helper(function: Callable[[*Arguments], Answer], *args: *Arguments) -> Answer:
+async def start_helpers() -> None:
+    """Two, so that one is ready while a project keeps the other busy."""
+    async with _starting:
+        await asyncio.gather(_in_helper(_load_modules), _in_helper(_load_modules))
+
+
+def _load_modules() -> None:
+    with loading_for_good():
+        for module in _FIRST_MODULES:
+            importlib.import_module(module)
+
+
+async def _in_helper(function: Callable[[*Arguments], Answer], *args: *Arguments) -> Answer:
     """Call a module-level function in a helper process. What it raises is raised here."""
     work = asyncio.create_task(
         to_process.run_sync(_call, function, args, cancellable=True, limiter=_NO_LIMIT)
@@ -77,7 +97,7 @@ def _end_with_parent() -> None:
 
     def watch() -> None:
         while os.getppid() == parent:
-            time.sleep(0.5)
+            time.sleep(0.1)
         os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()

@@ -25,8 +25,8 @@ _PATH_PARAMETERS = {
 _EXAMPLE_DATASET = "the id from POST /v1/datasets"
 
 
-def _reference(model: type[BaseModel]) -> Json:
-    return {"$ref": f"#/components/schemas/{model.__name__}"}
+def _reference(name: str) -> Json:
+    return {"$ref": f"#/components/schemas/{name}"}
 
 
 def _body(content: Json) -> Json:
@@ -47,10 +47,10 @@ def _form(**files: str) -> Json:
 def _submission(kind: str, model: type[BaseModel]) -> type[BaseModel]:
     told_apart: dict[str, Any] = {"kind": (model.model_fields["kind"].annotation, Field())}
     fields = {} if kind == DEFAULT_KIND else told_apart
-    return create_model(f"{kind.title()}Job", __base__=(model, Envelope), __doc__=model.__doc__, **fields)
+    return create_model(_SUBMISSIONS[kind], __base__=(model, Envelope), __doc__=model.__doc__, **fields)
 
 
-_SUBMISSIONS = [_submission(kind, model) for kind, model in MODELS.items()]
+_SUBMISSIONS = {kind: f"{kind.title()}Job" for kind in MODELS}
 _EXAMPLES: dict[str, Json] = {
     "default": {"outcome": "class"},
     "vita": {"outcome": "class", "method": "vita", "forest": {"trees": 10000}, "seed": 1},
@@ -59,15 +59,15 @@ _EXAMPLES: dict[str, Json] = {
 
 UPLOAD = _body(
     _form(file="The table.", samples="A sample sheet or CLS file.")
-    | {"application/json": {"schema": _reference(JsonTable)}}
+    | {"application/json": {"schema": _reference(JsonTable.__name__)}}
 )
 SHEET = _body(_form(samples="A sample sheet or CLS file."))
-NAMING = _body({"application/json": {"schema": _reference(Naming)}})
-KEY = _body({"application/json": {"schema": _reference(KeyRequest)}})
+NAMING = _body({"application/json": {"schema": _reference(Naming.__name__)}})
+KEY = _body({"application/json": {"schema": _reference(KeyRequest.__name__)}})
 SUBMISSION = _body(
     {
         "application/json": {
-            "schema": {"anyOf": [_reference(model) for model in _SUBMISSIONS]},
+            "schema": {"anyOf": [_reference(name) for name in _SUBMISSIONS.values()]},
             "examples": {
                 name: {"value": {"dataset_id": _EXAMPLE_DATASET, **spec}} for name, spec in _EXAMPLES.items()
             },
@@ -91,7 +91,8 @@ def complete(document: Json) -> None:
 
 
 def _components() -> Json:
-    models: list[type[BaseModel]] = [ProblemDetails, JsonTable, KeyRequest, Naming, *_SUBMISSIONS]
+    models: list[type[BaseModel]] = [ProblemDetails, JsonTable, KeyRequest, Naming]
+    models += [_submission(kind, model) for kind, model in MODELS.items()]
     _, schema = models_json_schema(
         [(model, "validation") for model in models], ref_template="#/components/schemas/{model}"
     )

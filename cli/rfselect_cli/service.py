@@ -6,6 +6,8 @@ import signal
 import socket
 import sys
 import uuid
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,6 +15,7 @@ import typer
 from rfselect_cli import keys
 from rfselect_cli.failures import reported_failures
 from rfselect_cli.startup import prepared_settings
+from rfselect_store.loading import loading_for_good
 
 if TYPE_CHECKING:
     from rfselect_store.settings import Settings
@@ -35,7 +38,6 @@ def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
         settings = prepared_settings(migrate=True)
         generated_key = None if settings.admin_key else _generated_key(settings)
         _set_administrator(settings, generated_key)
-    from rfselect_worker.supervisor import running_worker
 
     def greet() -> None:
         address = _announce(listener)
@@ -49,10 +51,8 @@ def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
 
     _exit_on_signals()
     # The same id after a crash lets this worker take its own parts back without waiting for their leases.
-    with running_worker(settings, f"{socket.gethostname()}:{settings.data_dir}"):
-        from rfselect_api.server import run_api
-
-        run_api(settings, listener, greet)
+    with _running_worker(settings, str(settings.data_dir)):
+        _run_api(settings, listener, greet)
 
 
 @commands.command()
@@ -63,10 +63,8 @@ def api(host: Host = "127.0.0.1", port: Port = 8000) -> None:
         settings = prepared_settings()
         _set_administrator(settings, None)
         listener = _listen(host, port)
-    from rfselect_api.server import run_api
-
     _exit_on_signals()
-    run_api(settings, listener, lambda: _announce(listener))
+    _run_api(settings, listener, lambda: _announce(listener))
 
 
 @commands.command()
@@ -86,10 +84,8 @@ def worker(
         settings = prepared_settings()
     if check:
         raise typer.Exit(0 if _host_has_worker(settings) else 1)
-    from rfselect_worker.supervisor import running_worker
-
     _exit_on_signals()
-    with running_worker(settings, f"{socket.gethostname()}:{uuid.uuid4().hex[:8]}"):
+    with _running_worker(settings, uuid.uuid4().hex[:8]):
         while True:
             signal.pause()
 
@@ -100,6 +96,20 @@ def migrate() -> None:
     with reported_failures():
         prepared_settings(migrate=True)
     typer.echo("The database is up to date.")
+
+
+def _run_api(settings: "Settings", listener: socket.socket, on_started: Callable[[], object]) -> None:
+    with loading_for_good():
+        from rfselect_api.server import run_api
+
+    run_api(settings, listener, on_started)
+
+
+def _running_worker(settings: "Settings", name: str) -> AbstractContextManager[None]:
+    with loading_for_good():
+        from rfselect_worker.supervisor import running_worker
+
+    return running_worker(settings, f"{socket.gethostname()}:{name}")
 
 
 def _require_linux() -> None:

@@ -3,15 +3,18 @@
 import os
 from typing import TYPE_CHECKING
 
+from rfselect_store.loading import loading_for_good
+
 if TYPE_CHECKING:
     from rfselect_store.settings import Settings
 
 
 def prepared_settings(migrate: bool = False) -> "Settings":
     """The settings, once the database answers and has this version's schema."""
-    from rfselect_store import logs, schema
-    from rfselect_store.database import connect
-    from rfselect_store.settings import Settings
+    with loading_for_good():
+        from rfselect_store import logs, schema
+        from rfselect_store.database import connect
+        from rfselect_store.settings import Settings
 
     os.umask(0o077)
     settings = Settings()

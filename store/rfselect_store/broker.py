@@ -111,7 +111,7 @@ class Doorbell:
     def is_connected(self) -> bool:
         try:
             with self._app.connection_for_write() as connection:
-                connection.connect()
+                connection.ensure_connection(max_retries=0)
         except Exception as error:
             log.warning("The broker cannot be reached", extra={"cause": _cause(error)})
             return False

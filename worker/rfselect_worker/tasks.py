@@ -17,6 +17,7 @@ from rfselect.caching import CompilingNotice
 from rfselect.warmup import warm_up
 from rfselect_store import logs
 from rfselect_store.broker import TASK, celery_app
+from rfselect_store.loading import loading_for_good
 from rfselect_store.settings import Settings
 from rfselect_worker.runner import Slot
 
@@ -48,7 +49,8 @@ def main(worker_id: str) -> None:
     logs.configure(settings.log_level)
     logging.getLogger("rfselect").addFilter(CompilingNotice())
     log.info("Loading the numerical kernels. The first start on a machine compiles them")
-    warm_up()
+    with loading_for_good():
+        warm_up()
     warnings.filterwarnings("ignore", category=SecurityWarning)  # about pickled messages, which are refused
 
     @cache
