@@ -132,7 +132,7 @@ def test_one_seed_gives_one_result_everywhere(method, embedded, deployment, tmp_
 
 
 @pytest.mark.timeout(600)
-def test_a_wheel_and_a_git_install_run_outside_the_checkout(tmp_path, public_data):
+def test_a_wheel_and_a_git_install_are_alike_and_run_outside_the_checkout(tmp_path, public_data):
     def call(*command):
         finished = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
         assert finished.returncode == 0, finished.stderr
@@ -148,12 +148,17 @@ def test_a_wheel_and_a_git_install_run_outside_the_checkout(tmp_path, public_dat
     call(*uv, "build", "--wheel", "--out-dir", tmp_path, source)
     call(*uv, "venv", "--python", sys.executable, "venv")
 
-    for requirement in (*tmp_path.glob("*.whl"), f"git+{source.as_uri()}"):
-        call(*uv, "pip", "install", "--python", python, requirement)
-        with serve(tmp_path, executable=python.with_name("rfselect"), slots=1) as service:
-            run_golub(service.client(), public_data, GOLUB_JOBS[:1])
-            assert service.admin.get("/").status_code == 200
-        call(*uv, "pip", "uninstall", "--python", python, "rfselect")
+    def installed(requirement, *options):
+        """Each file with its hash, but for the installer's notes on where it came from."""
+        call(*uv, "pip", "install", "--python", python, "--reinstall-package=rfselect", *options, requirement)
+        [record] = tmp_path.glob("venv/lib/*/site-packages/rfselect-*/RECORD")
+        return {line for line in record.read_text().splitlines() if not re.search("dist-info/.*json", line)}
+
+    from_git = installed(f"git+{source.as_uri()}", "--no-deps")
+    assert installed(*tmp_path.glob("*.whl"), "--no-compile-bytecode") == from_git
+    with serve(tmp_path, executable=python.with_name("rfselect"), slots=1) as service:
+        run_golub(service.client(), public_data, GOLUB_JOBS[:1])
+        assert service.admin.get("/").status_code == 200
 
 
 def test_the_tutorial_runs_as_written(embedded, tmp_path):

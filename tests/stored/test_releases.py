@@ -48,7 +48,8 @@ def restored(request, tmp_path_factory):
             url = servers.enter_context(Postgres()).new_database()
             dump = lzma.decompress((release / "postgres.sql.xz").read_bytes())
             subprocess.run([program("psql"), "-Xq", "-v", "ON_ERROR_STOP=1", url], input=dump, check=True)
-        service = servers.enter_context(serve(folder, database_url=url, slots=1, threads=1))
+        # Another version's waiting job is taken over after one lease.
+        service = servers.enter_context(serve(folder, database_url=url, slots=1, threads=1, lease_seconds=5))
         yield Restored(
             service.url, json.loads(lzma.decompress((release / f"{database}.json.xz").read_bytes()))
         )

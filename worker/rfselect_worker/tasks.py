@@ -8,6 +8,7 @@ import sys
 import threading
 import warnings
 from functools import cache
+from typing import Any
 
 import psutil
 from celery import signals
@@ -20,6 +21,8 @@ from rfselect_store.broker import TASK, celery_app
 from rfselect_store.loading import loading_for_good
 from rfselect_store.settings import Settings
 from rfselect_worker.runner import Slot
+
+_SECONDS_TO_REPLACE_A_SLOT = 0.5
 
 log = logging.getLogger("rfselect_worker.tasks")
 
@@ -60,8 +63,10 @@ def main(worker_id: str) -> None:
     def work() -> None:
         slot().work()
 
-    def announce_ready(**_: object) -> None:
+    def announce_ready(sender: Any, **_: object) -> None:
         _leave_stopping_to_supervisor()
+        if sender.hub:  # Celery often misses a slot's death, and then looks again only after 5 s.
+            sender.hub.call_repeatedly(_SECONDS_TO_REPLACE_A_SLOT, sender.pool.maintain_pool)
         os.write(ready_pipe, b"\n")
 
     app = celery_app(settings)
