@@ -11,7 +11,7 @@ from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
 import rfselect
-from tests.data.writing import cells, delimited, frame, ods, transposed, workbook, xls, zipped
+from tests.data.writing import cells, delimited, frame, ods, transposed, workbook, xls, xlsb, zipped
 
 
 def make_table():
@@ -56,6 +56,7 @@ SAME_DATASET = {
     "xlsx with margins": lambda: workbook(notes=[["hi"]], data=[["Title"], [], *([None, *r] for r in TABLE)]),
     "gzipped xlsx": lambda: gzip.compress(workbook(data=transposed(TABLE))),
     "xls": lambda: xls(data=transposed(TABLE)),
+    "xlsb": lambda: xlsb(TABLE),
     "ods": lambda: ods(TABLE),
     "titles": lambda: "Study 12, final\nExported,2024-01-05\n\n" + CLEAN,
     "padded titles": lambda: delimited([["Study 12", *BLANKS], [None, *BLANKS], *TABLE]),

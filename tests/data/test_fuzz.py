@@ -16,7 +16,7 @@ import rdata
 
 from rfselect.errors import InputError
 from tests.data import examples
-from tests.data.writing import delimited, frame, ods, transposed, unzipped, workbook, xls, zipped
+from tests.data.writing import delimited, frame, ods, transposed, unzipped, workbook, xls, xlsb, zipped
 
 SECONDS = float(os.environ.get("RFSELECT_FUZZ_SECONDS", "0.2"))
 SEED = os.environ.get("RFSELECT_FUZZ_SEED", "1")
@@ -79,6 +79,7 @@ IN_A_CHILD = {
     "10x h5": lambda path: examples.counts_in_hdf5(path, "10x"),
     "10x": lambda _: zipped(examples.TENX),
     "xls": lambda _: xls(a=TABLE),
+    "xlsb": lambda _: xlsb(TABLE),
     "ods": lambda _: ods(TABLE),
     "rds": lambda path: (
         rdata.write_rds(path, pd.DataFrame({"x": [1.5, 2], "y": [3, 4]}), compression=None)

@@ -9,7 +9,7 @@ import pytest
 from rfselect.data.options import Limits
 from rfselect.errors import LimitError
 from tests.data import examples
-from tests.data.writing import ods, workbook, xls, zipped
+from tests.data.writing import ods, workbook, xls, xlsb, zipped
 
 TABLE = "id,class,a,b\ns1,u,1,2\ns2,v,3,4\ns3,u,5,6\n"
 
@@ -35,6 +35,8 @@ TABLE = "id,class,a,b\ns1,u,1,2\ns2,v,3,4\ns3,u,5,6\n"
         ("max_unpacked_bytes", zipped(examples.TENX)),
         ("max_workbook_cells", xls(a=[["id", "x"], ["a", 1]])),
         ("max_workbook_cells", ods([["id", "x"], ["a", 1]])),
+        ("max_workbook_cells", xlsb([["id", "x"], ["a", 1]])),
+        ("max_annotations", examples.OLINK_LONG),
         ("max_variables", TABLE),
         ("max_samples", TABLE),
         ("max_annotations", examples.PLINK),
@@ -47,6 +49,21 @@ TABLE = "id,class,a,b\ns1,u,1,2\ns2,v,3,4\ns3,u,5,6\n"
 def test_past_a_limit_the_refusal_names_its_setting(read, limit, content):
     with pytest.raises(LimitError, match=f"RFSELECT_{limit.upper()}"):
         read(content, limits={limit: 2})
+
+
+@pytest.mark.parametrize("name", ["MAXQUANT", "FRAGPIPE", "DIANN", "OLINK_WIDE", "OLINK_LONG"])
+@pytest.mark.parametrize(
+    "limit", ["bytes", "cells", "variables", "samples", "texts", "line_length", "name_length"]
+)
+def test_the_limits_hold_for_the_tables_of_proteins(read, name, limit):
+    with pytest.raises(LimitError, match=f"RFSELECT_MAX_{limit.upper()}"):
+        read(getattr(examples, name), limits={f"max_{limit}": 1})
+
+
+def test_a_long_olink_export_counts_at_its_wide_size(read, refusal):
+    table = "SampleID,OlinkID,NPX\n" + "".join(f"s{n},OID{n},1.5\n" for n in range(100))
+    assert read(table, limits={"max_cells": 10_000}).description.format == "olink_long"
+    refusal("limit_exceeded", table, limits={"max_cells": 9_999})
 
 
 def test_a_compact_matrix_counts_by_its_bytes(read, refusal, tmp_path):

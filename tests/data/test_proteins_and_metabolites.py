@@ -15,11 +15,22 @@ def test_maxquant(read, refusal):
     assert "iBAQ" in refusal("unknown_quantity", examples.MAXQUANT, quantity="Intensity")
 
 
-def test_maxquants_table_after_a_trip_through_r_or_with_a_row_of_totals(read):
-    header, body = examples.MAXQUANT.split("\n", 1)
-    total = examples.tabbed("Total,,15,7,12,15000115,215,,,\n")
-    for content in header.replace(" ", ".") + "\n" + body, examples.MAXQUANT + total:
-        assert read(content).dataset.sha256 == read(examples.MAXQUANT).dataset.sha256
+@pytest.mark.parametrize(
+    ("table", "total"),
+    [(examples.MAXQUANT, "Total,,15,7,12,15000115,215,,,\n"), (examples.DIANN, "Total,,,,13,36,35.5\n")],
+    ids=["MaxQuant", "DIA-NN"],
+)
+def test_a_row_of_totals_that_counts_the_contaminants_is_no_protein(read, table, total):
+    assert read(table + examples.tabbed(total)).dataset.sha256 == read(table).dataset.sha256
+
+
+@pytest.mark.parametrize("name", ["MAXQUANT", "FRAGPIPE", "DIANN", "OLINK_LONG"])
+@pytest.mark.parametrize("respell", [str.upper, str.lower, lambda names: names.replace(" ", ".")])
+def test_a_tools_table_is_known_in_another_case_and_with_rs_dots(read, name, respell):
+    header, body = getattr(examples, name).split("\n", 1)
+    original, respelled = read(f"{header}\n{body}"), read(f"{respell(header)}\n{body}")
+    assert respelled.description.format == original.description.format
+    assert (respelled.dataset.names, matrix_of(respelled)) == (original.dataset.names, matrix_of(original))
 
 
 def protein_groups(names):

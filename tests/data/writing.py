@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import struct
 import zipfile
 from xml.sax.saxutils import escape
 
@@ -69,6 +70,44 @@ def xls(**sheets):
                 sheet.write(row, column, cell)
     book.save(content)
     return content.getvalue()
+
+
+def xlsb(rows):
+    """The least that [MS-XLSB] asks of a workbook with one sheet. No library writes the format."""
+
+    def record(kind, body=b""):
+        numbers = ([n] if n < 128 else [n % 128 + 128, n // 128] for n in (kind, len(body)))
+        return b"".join(map(bytes, numbers)) + body
+
+    def wide(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    def cell(column, value):
+        place = struct.pack("<II", column, 0)
+        if isinstance(value, str):
+            return record(text_cell, place + wide(value))
+        return b"" if value is None else record(number_cell, place + struct.pack("<d", value))
+
+    row_start, number_cell, text_cell, sheet_entry, dimensions = 0, 5, 6, 156, 148
+    book, sheets, sheet, data = (131, 132), (143, 144), (129, 130), (145, 146)
+
+    def within(part, body):
+        return record(part[0]) + body + record(part[1])
+
+    cells = b"".join(
+        record(row_start, struct.pack("<I13x", at)) + b"".join(map(cell, range(len(row)), row))
+        for at, row in enumerate(rows)
+    )
+    extent = record(dimensions, struct.pack("<4I", 0, len(rows) - 1, 0, len(rows[0]) - 1))
+    entry = record(sheet_entry, struct.pack("<II", 0, 1) + wide("rId1") + wide("data"))
+    return zipped(
+        {
+            "xl/workbook.bin": within(book, within(sheets, entry)),
+            "xl/_rels/workbook.bin.rels": '<Relationships><Relationship Id="rId1" '
+            'Target="worksheets/sheet1.bin"/></Relationships>',
+            "xl/worksheets/sheet1.bin": within(sheet, extent + within(data, cells)),
+        }
+    )
 
 
 def ods(rows, more=""):

@@ -7,6 +7,7 @@ import numpy as np
 
 from rfselect.data.context import Context, position_of
 from rfselect.data.formats.proteins import read_quantity, without_marked
+from rfselect.data.formats.spelling import Spelling
 from rfselect.data.table.families import Family, choose_family
 from rfselect.data.table.grid import Grid
 from rfselect.data.table.margins import occupied, without_totals
@@ -18,22 +19,27 @@ _OTHERS = (
     r"iBAQ peptides|Reporter intensity(?: corrected| count)?|MS/MS count|Top3"
     r"|Ratio [HM]/[LM](?: normalized| variability \[%\]| count| iso-count| type)?"
 )
-_DOTTED = re.compile(
-    rf"^((Majority\.p|P)rotein\.IDs|{'|'.join(_MARKS).replace(' ', '[.]')})$"
-    r"|^(LFQ\.intensity|iBAQ(\.peptides)?|Intensity|Reporter\.intensity(\.corrected|\.count)?)(\.|$)"
+_SPELLING = Spelling(
+    "Protein IDs",
+    ("Majority protein IDs", *_MARKS),
+    before=(
+        *_BY_CHANNEL.split("|"),
+        "iBAQ peptides",
+        *(f"Reporter intensity{kind}" for kind in ("", " corrected", " count")),
+    ),
 )
 
 
 def is_protein_groups(header: list[str]) -> bool:
-    return not {"Protein IDs", "Protein.IDs"}.isdisjoint(header) and any(
-        name in _MARKS or name.startswith(("LFQ intensity ", "Majority protein IDs"))
-        for name in _as_maxquant_wrote(header)
+    header = _SPELLING.restored(header)
+    return "Protein IDs" in header and any(
+        name in _MARKS or name.startswith(("LFQ intensity ", "Majority protein IDs")) for name in header
     )
 
 
 def read_protein_groups(grid: Grid, context: Context) -> Table:
     context.notes.format = "maxquant"
-    grid.header = _as_maxquant_wrote(grid.header)
+    grid.header = _SPELLING.restored(grid.header)
     quantity, family = choose_family(
         _families(grid.header, context.options.quantity), ["LFQ intensity"], context
     )
@@ -44,13 +50,6 @@ def read_protein_groups(grid: Grid, context: Context) -> Table:
         marked = np.array([cell == "+" for cell in grid.written(grid.header.index(mark), rows)], np.bool_)
         rows = without_marked(grid, rows, marked, name_column, mark.lower(), context)
     return read_quantity(grid, rows, quantity, family, name_column, context)
-
-
-def _as_maxquant_wrote(header: list[str]) -> list[str]:
-    """A table that has been through R has a dot for each space."""
-    if "Protein.IDs" not in header:
-        return header
-    return [_DOTTED.sub(lambda words: words[0].replace(".", " "), name) for name in header]
 
 
 def _families(header: list[str], given: str | None) -> dict[str, Family]:

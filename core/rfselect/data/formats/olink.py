@@ -11,6 +11,7 @@ from rfselect.data.cells.lexicon import is_filled
 from rfselect.data.cells.names import told_apart
 from rfselect.data.context import Context, position_of
 from rfselect.data.formats.long import pivot
+from rfselect.data.formats.spelling import Spelling
 from rfselect.data.rows.source import Source
 from rfselect.data.table.grid import Grid, read_grid
 from rfselect.data.table.header import Header
@@ -31,6 +32,10 @@ _OF_THE_ASSAY = re.compile(
     r"UniProt|Assay.*|MissingFreq|Panel.*|Block|.*(LOD|LOQ|LQL|NPX)|Count|Unit|Normalization"
 )
 _BY_PANEL = ("PlateID", "QC_Warning", "SampleQC")
+_SAMPLE_TYPES = ("SampleType", "Sample_Type")
+_SPELLING = Spelling(
+    "OlinkID", ("SampleID", "Assay", "AssayType", "Panel", *_SAMPLE_TYPES, *_BY_PANEL, *_VALUES)
+)
 _QC = re.compile(r"QC[ _]Warning|SampleQC")
 
 
@@ -76,12 +81,12 @@ def read_wide(source: Source, context: Context) -> Table:
 
 
 def is_long(header: list[str]) -> bool:
-    names = set(header[:100])
+    names = set(_SPELLING.restored(header[:100]))
     return {"SampleID", "OlinkID"} <= names and not names.isdisjoint(_VALUES)
 
 
 def read_long(grid: Grid, context: Context) -> Table:
-    header = grid.header
+    header = grid.header = _SPELLING.restored(grid.header)
     quantity = context.notes.dialect["quantity"] = context.options.quantity or next(
         filter(header.__contains__, _VALUES)
     )
@@ -120,7 +125,7 @@ def read_long(grid: Grid, context: Context) -> Table:
 def _without_controls(grid: Grid, rows: Ints, id_column: int, context: Context) -> Ints:
     ids = grid.written(id_column, rows)
     controls = dict.fromkeys(filter(_CONTROL.fullmatch, dict.fromkeys(ids)))
-    for name in {"SampleType", "Sample_Type"}.intersection(grid.header):
+    for name in filter(grid.header.__contains__, _SAMPLE_TYPES):
         kinds = zip(ids, grid.written(grid.header.index(name), rows), strict=True)
         controls |= {sample: None for sample, kind in kinds if kind in _CONTROL_TYPES}
     context.notes.drop("samples", list(controls), "one of Olink's controls")

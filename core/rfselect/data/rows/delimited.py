@@ -10,10 +10,11 @@ from rfselect.data.context import Context
 from rfselect.data.rows.bulk import BulkParser
 from rfselect.data.rows.dialect import DELIMITERS, settle_decimal, settle_delimiter
 from rfselect.data.rows.lines import TextFile
-from rfselect.data.rows.source import COMMENT_STARTS, Block, Record, Source, take_head
+from rfselect.data.rows.source import COMMENT_STARTS, Block, Record, Source, picked, take_head
 from rfselect.errors import InputError
 
 _BLOCK_CHARACTERS = 1 << 17
+_FIRST_CELLS = 100
 _EXCEL_HINT = re.compile(r'"?sep=.?"?\s*', re.IGNORECASE)
 
 
@@ -46,15 +47,16 @@ class DelimitedText(Source):
         # Labels stand at either end, and most of the time would go into splitting the matrix between them.
         n_left = max((column + 1 for column in columns if 2 * column < width), default=0)
         n_right = max((width - column for column in columns if 2 * column >= width), default=0)
+        among_ends = [column if column < n_left else column - width + n_left + n_right for column in columns]
         delimiter = None if self._delimiter == " " else self._delimiter
         for line, text in self._joined(min(lines, default=0)):
             if line in lines:
                 right = text.rsplit(delimiter, n_right)[1:]
                 if right and (self.has_uneven_rows or '"' in "".join(right)):
-                    yield Record(line, self._split(line, text))
+                    yield Record(line, picked(self._split(line, text), columns))
                 else:
-                    left = self._split(line, text, n_left)[:n_left]
-                    yield Record(line, left + [""] * (width - n_right - len(left)) * bool(right) + right)
+                    ends = self._split(line, text, n_left)[:n_left] + right
+                    yield Record(line, picked(ends, among_ends))
 
     def decimal(self, first: int, usual: Decimal | None = None) -> Decimal | None:
         body = [record for record in self.head if record.line >= first]
@@ -64,6 +66,9 @@ class DelimitedText(Source):
 
     def blocks(self, first: int, last: int, header: list[str], lexicon: Lexicon) -> Iterator[Block]:
         bulk = BulkParser(self._delimiter, len(header), lexicon)
+        # A few cells mostly show where the texts are, which saves parsing a long first row cell by cell.
+        if rows := [row for line, row in self.head if first <= line <= last and len(row) == len(header)]:
+            bulk.learn(lexicon.row(rows[0][:_FIRST_CELLS])[None])
         for lines, texts in self._batches(first, last):
             if (cells := bulk.parse(texts)) is not None:
                 yield Block(lines, cells)

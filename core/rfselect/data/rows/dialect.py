@@ -38,7 +38,9 @@ def settle_delimiter(lines: Sequence[str]) -> str:
         widths = [row.count(delimiter) + 1 if delimiter else len(row.split()) for row in rows]
         width = usual_width(widths)
         agreeing = [row for row, own in zip(rows, widths, strict=True) if own > 1 and 0 <= width - own <= 1]
-        cells = [cell for row in agreeing[-5:] for cell in row.split(delimiter, _CELLS_SAMPLED)]
+        cells = [
+            cell for row in agreeing[-5:] for cell in row.split(delimiter, _CELLS_SAMPLED)[:_CELLS_SAMPLED]
+        ]
         numbers = sum(is_number(cell) or cell.lower() in MISSING for cell in map(str.strip, cells) if cell)
         mostly_numbers = 2 * len(agreeing) > len(rows) // 2 and 2 * numbers > len(cells)
         # Tabs are seldom anything but delimiters, while spaces are often part of a cell.

@@ -12,6 +12,7 @@ from rfselect.data.unpacking import BLOCK_BYTES
 from rfselect.errors import InputError
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+_BYTES_DECODED_AT_ONCE = 1 << 16  # Python's own 8 kB takes twice as long.
 _SAVE_AGAIN = "Save it as CSV in UTF-8, or as xlsx."
 
 
@@ -54,6 +55,7 @@ class TextFile:
         most = self._limits.max_line_length
         number = 0
         with io.TextIOWrapper(descriptor, self.encoding) as stream:
+            stream._CHUNK_SIZE = _BYTES_DECODED_AT_ONCE  # type: ignore[attr-defined]
             try:
                 while line := stream.readline(most + 2):
                     number += 1

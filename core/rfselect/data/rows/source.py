@@ -45,9 +45,9 @@ class Source(ABC):
         """From line `first` on. Cells after the first `cells_needed` may be left unsplit."""
 
     def records_at(self, lines: set[int], columns: list[int], width: int) -> Iterator[Record]:
-        """These rows of a table that was parsed before. Cells outside `columns` may be left out or blank."""
+        """These rows of a table that was parsed before, each with only the cells of `columns`."""
         records = self.records(min(lines, default=0), max(columns, default=0) + 1)
-        return (record for record in records if record.line in lines)
+        return (Record(line, picked(cells, columns)) for line, cells in records if line in lines)
 
     def decimal(self, first: int, usual: Decimal | None = None) -> Decimal | None:
         """The decimal mark of the rows from line `first` on, if it is known. `usual` is the format's."""
@@ -92,6 +92,10 @@ class Source(ABC):
             f"where the table has {len(header):,}. {advice}",
             "ragged_row",
         )
+
+
+def picked(cells: list[str], columns: list[int]) -> list[str]:
+    return [cells[at].strip() if at < len(cells) else "" for at in columns]
 
 
 def take_head(lines: Iterable[tuple[int, str]]) -> list[tuple[int, str]]:

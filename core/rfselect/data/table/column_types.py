@@ -33,7 +33,7 @@ def code_columns(
     """
     orders = {names[at]: table.categories[column] for at, column in _declared_categories(table)}
     forced = {*context.options.text_columns, *orders}
-    with_text = np.take(is_text(table.cells)[table.samples].any(axis=0), table.columns) | among(names, forced)
+    with_text = _columns_with_text(table) | among(names, forced)
     levels: ByName = {}
     twins: ByName = {}
 
@@ -68,6 +68,12 @@ def code_columns(
             keep(position, number_column(names[position], cells, written, context))
     check_texts(list({label for labels in levels.values() for label in labels}), "category", context)
     return levels, twins
+
+
+def _columns_with_text(table: Table) -> Flags:
+    texts = is_text(table.cells)
+    texts[np.delete(np.arange(len(texts)), table.samples)] = False  # Quicker than a copy of the other rows.
+    return np.take(texts.any(axis=0), table.columns)
 
 
 def _declared_categories(table: Table) -> list[tuple[int, int]]:

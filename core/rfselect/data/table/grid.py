@@ -125,10 +125,7 @@ def read_grid(
 
     def spell(rows: Ints, columns: Ints) -> list[list[str]]:
         wanted, positions = line_of_row[rows].tolist(), columns.tolist()
-        written = {
-            line: [row[at].strip() if at < len(row) else "" for at in positions]
-            for line, row in islice(source.records_at(set(wanted), positions, width), len(set(wanted)))
-        }
+        written = dict(islice(source.records_at(set(wanted), positions, width), len(set(wanted))))
         return [written[line] for line in wanted]
 
     titles = [" ".join(cells) for line, cells in source.head if line < header.line]

@@ -5,7 +5,6 @@ import re
 import numpy as np
 
 from rfselect.arrays import Ints
-from rfselect.data.cells.lexicon import is_filled
 from rfselect.data.context import Context
 from rfselect.data.table.grid import Grid
 from rfselect.errors import InputError, cited, listing
@@ -19,7 +18,7 @@ _UNIT = re.compile(
 
 def occupied(grid: Grid, context: Context) -> tuple[Ints, Ints]:
     """The rows and the columns that are not empty, without a row of types or units below the header."""
-    filled = is_filled(grid.cells)
+    filled = grid.has_text | ~np.isnan(grid.cells)
     in_use = filled.any(axis=0) | np.fromiter(map(bool, grid.header), np.bool_, len(grid.header))
     context.notes.drop("columns", [f"column {column + 1}" for column in np.flatnonzero(~in_use)], "empty")
     columns = np.flatnonzero(in_use)
