@@ -1,6 +1,5 @@
 """From a file, whatever its format, to a dataset."""
 
-import hashlib
 import os
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -14,6 +13,7 @@ from pydantic import JsonValue
 from rfselect.data.context import Context
 from rfselect.data.dataset import Dataset
 from rfselect.data.description import Description, Provenance
+from rfselect.data.hashing import hashing
 from rfselect.data.inspection import describe
 from rfselect.data.matrices.compacting import compacted
 from rfselect.data.normalize import counts_per_million
@@ -70,6 +70,7 @@ def read_files(
     with ExitStack() as files, np.errstate(invalid="ignore", over="ignore"):
         sheet = _read_sheet(samples, context, files) if samples else None
         parcel = Parcel(path, context, files, check_start)
+        file_hash = files.enter_context(hashing(parcel.path))
         contents = read_contents(parcel, context, sheet)
         data = contents.data
         dataset = assemble_matrix(data, context) if isinstance(data, NamedMatrix) else assemble(data, context)
@@ -80,9 +81,9 @@ def read_files(
         dataset = replace(dataset, cells=compacted(dataset.matrix))
         if contents.sheet:
             dataset = _joined(dataset, contents.sheet, context)
-    _check_options_applied(dataset, context)
+        _check_options_applied(dataset, context)
+        context.notes.file_sha256 = file_hash.result()
     context.notes.options = options.given()
-    context.notes.file_sha256 = _sha256(parcel.path)
     context.notes.samples_sha256 = _sha256(samples) if samples else None
     return _described(dataset, context.notes, contents.labels)
 
@@ -132,8 +133,8 @@ def _with_sheet_options(of_data: ReadOptions, of_sheet: ReadOptions) -> ReadOpti
 
 
 def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    with hashing(path) as digest:
+        return digest.result()
 
 
 def _described(dataset: Dataset, notes: Provenance, labels: dict[str, JsonValue]) -> Reading:
