@@ -17,6 +17,7 @@ from tests.page.visiting import (
     first_cells,
     follow,
     heading,
+    hurry,
     overflows,
     press,
     unfold,
@@ -58,7 +59,7 @@ def cohort():
         "class": ["control", "case"] * 24 + ["other"] * 12,
         "site": ["north"] * 20 + ["south"] * 20 + ["east", "east", "north", "south"] * 5,
         "sex": ["f", "f", "m"] * 20,
-        "age": [30 + 7 * row % 41 for row in range(60)],
+        "age": [None, *(30 + 7 * row % 41 for row in range(1, 60))],
     }
     return {
         "content": data.drop(columns="class").to_csv().encode(),
@@ -155,6 +156,9 @@ def test_the_example_runs_by_keyboard_on_a_phone_where_plots_and_q_values_fit(se
                 ],
             )
         )
+        report.get_by_label("Enlarge").first.check()
+        assert report.locator("figure text").first.bounding_box()["height"] >= 11
+        assert not overflows(page.frames[1])
         follow(page, "Variables")
         assert fits(page.get_by_role("button", name="q-value"))
         assert client.secret not in page.url
@@ -166,6 +170,7 @@ def test_datasets_are_found_named_given_another_sheet_and_deleted(client, signed
     for number in range(25):
         client.upload(table(6, 2), name=f"plate {number}")
     with signed_in() as page:
+        hurry(page)
         follow(page, "Datasets")
         expect(first_cells(page)).to_have_count(25)
         press(page, "Next page")
@@ -315,7 +320,12 @@ def test_the_whole_analysis_is_checked_kept_and_run_again(client, signed_in):
             field(page, label).fill(text)
         page.reload()
         expect(page.locator(".before")).to_contain_text(re.compile("“control” against “case”.*Covariatesage"))
+        expect(page.locator(".before .warning", has_text="a missing covariate")).to_be_visible()
         assert start() == asked
+        page.go_back()
+        expect(field(page, "Trees per forest")).to_have_value("50")
+        page.go_forward()
+        expect(heading(page)).to_have_text("Selection: class")
 
         follow(page, "Run again with changes")
         expect(page.get_by_role("checkbox", name="east")).not_to_be_checked()
@@ -378,6 +388,7 @@ def test_a_result_is_explored_and_compared(client, signed_in):
 def test_the_jobs_list_follows_a_job_that_is_cancelled_or_fails(client, signed_in):
     dataset = client.upload()
     with signed_in(["ERR_FAILED"]) as page:
+        hurry(page)
         follow(page, "Jobs")
         field(page, "Search").fill("DER 1")
         expect(page.get_by_text("No job matches.")).to_be_visible()
@@ -386,8 +397,9 @@ def test_the_jobs_list_follows_a_job_that_is_cancelled_or_fails(client, signed_i
         expect(page.locator("tbody tr")).to_have_text(re.compile("order 17.*Running"))
         follow(page, "Selection: class")
         expect(page.get_by_text("% done")).to_be_visible()
-        page.route("**/v1/jobs/*", lambda route: route.abort(), times=1)
+        page.route("**/v1/jobs/*", lambda route: route.abort())
         expect(page.get_by_text("does not answer")).to_be_visible()
+        page.unroute("**/v1/jobs/*")
         expect(page.get_by_text("% done")).to_be_visible()
         press(page, "Cancel the job")
         expect(page.get_by_text("This job was cancelled.")).to_be_visible()
@@ -426,6 +438,8 @@ def test_a_panel_is_built_and_predicts_new_samples(client, signed_in):
         press(page, "Read the data")
         press(page, "Start")
         name, content = downloaded(page, page.get_by_text("Download the table"))
+        follow(page, "Its panel")
+        expect(heading(page)).to_have_text("Panel: class")
     assert re.fullmatch(r"new_prediction_\w{4}_predictions.csv", name)
     assert (pd.read_csv(io.BytesIO(content))["prediction"].to_numpy() == new["class"]).mean() >= 0.7
 

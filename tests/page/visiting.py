@@ -44,6 +44,14 @@ def visit(browser, address, refusals=(), **options):
     assert [url for url in requests if not url.startswith((origin, "data:"))] == []
 
 
+def hurry(page):
+    """Until it is loaded again, the page pauses a tenth as long between its polls."""
+    page.evaluate("""() => {
+        const later = setTimeout;
+        window.setTimeout = (work, ms) => later(work, ms >= 1000 && ms < 10000 ? ms / 10 : ms);
+    }""")
+
+
 def csv_file(name, text):
     return {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
 

@@ -21,7 +21,7 @@ function signInView(message) {
   const box = fill(alertBox(), message);
   const onsubmit = action(box, async () => {
     const typed = key.value.trim();
-    if (!/^[ -~]+$/.test(typed)) throw new Error("That is no key: it holds letters that keys never have.");
+    if (!/^[ -~]+$/.test(typed)) throw new Error("A key holds only plain letters, digits and signs. Copy it again.");
     await send("v1/jobs?limit=1", { key: typed });
     session.start(typed);
     show();
@@ -30,7 +30,7 @@ function signInView(message) {
     h("h1", {}, "Which of your variables are really related to the outcome?"),
     h("form", { class: "card narrow", onsubmit },
       h("input", { autocomplete: "username", value: "rfselect", hidden: true }), // for password managers
-      field("Your key", key, "`rfselect serve` prints one. On a shared service, ask its administrator."),
+      field("Your key", key, "Ask the service's administrator for one. On your own computer, `rfselect serve` prints it."),
       box,
       h("button", { class: "primary" }, "Sign in")),
   ];

@@ -19,13 +19,13 @@ class ReadOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
     orientation: Orientation | None = None
-    """Whether each sample is a row or a column. By default the format, a sheet or the names decide."""
+    """Whether each sample is a row or a column. By default it is detected."""
     id_column: _Text | None = None
     """The column of sample ids or, with samples in columns, of variable names."""
     annotations: _Texts = []
-    """Columns that are not measurements, and so are predictors only when an analysis includes them."""
+    """Columns that describe samples, such as age or batch. They are not searched as variables."""
     missing: _Texts = []
-    """More texts that mean a missing value, such as `n.d.` or `-999`. `<*` stands for every `<0.01`."""
+    """More texts that mean a missing value, such as `n.d.` or `-999`. `<*` matches `<0.01` and the like."""
     text_columns: _Texts = []
     """Columns that hold categories, even though some or all of them look like numbers."""
     worksheet: _Text | None = None
@@ -33,13 +33,13 @@ class ReadOptions(BaseModel):
     long: _Texts = []
     """For a table with one measurement a row: its sample, variable and value columns, in that order."""
     repeats: Literal["mean", "median", "sum", "first", "last"] | None = None
-    """How to combine the values of a pair that a long table repeats. By default such a pair is refused."""
+    """How to combine a long table's replicates of one sample and variable. By default they are refused."""
     normalize: Literal["none", "cpm"] | None = None
     """`cpm` scales each sample to counts per million. Either value turns an analysis's own `scaling` off."""
     quantity: _Text | None = None
     """Which of several values for each sample to read: MaxQuant's `iBAQ`, say, or VCF's `DS`."""
     layer: _Text | None = None
-    """Which of several matrices to read: h5ad's `raw` or a layer, an object in RData, a label of mothur's."""
+    """Which of several matrices to read: h5ad's `raw` or a layer, an object in RData, or a mothur label."""
     samples_id_column: _Text | None = None
     """The sample sheet's column of ids. By default the one that matches the data."""
     samples_worksheet: _Text | None = None
@@ -47,11 +47,11 @@ class ReadOptions(BaseModel):
     samples_header_line: PositiveInt | None = None
     """The line of the sample sheet that holds its column names, counted from 1."""
     delimiter: Literal["comma", "tab", "semicolon", "pipe", "space"] | None = None
-    """What separates cells, where the file leaves it open."""
+    """The character between cells. By default it is detected."""
     decimal: Literal["point", "comma"] | None = None
-    """The decimal mark, where the numbers leave it open."""
+    """Needed only where a number such as `1,234` could be read in two ways."""
     header_line: PositiveInt | None = None
-    """The line that holds the column names, counted from 1, where the file leaves it open."""
+    """The line that holds the column names, counted from 1. By default it is detected."""
 
     @field_validator("long")
     @classmethod

@@ -27,7 +27,7 @@ export async function datasetView({ dataset: id, from, panel }, signal) {
   if (form) jobs.keepFresh();
   return [
     h("h1", {}, nameOf(dataset)),
-    h("p", { class: "byline" }, `Uploaded by ${dataset.user}, ${moment(dataset.created_at)} `,
+    h("p", { class: "byline" }, h("span", {}, `Uploaded by ${dataset.user}, ${moment(dataset.created_at)}`), " ",
       housekeeping(dataset, hasJobs, { renamed: redraw, removed: () => go({ datasets: "all" }) })),
     form ? [from ? [form, understood(dataset, panel, signal)] : [understood(dataset, panel, signal), form], card("Jobs on these data", jobs.element)] : unread(dataset, signal),
   ];

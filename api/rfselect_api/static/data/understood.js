@@ -17,7 +17,7 @@ function missingSummary({ missing_values: cells, variables_with_missing: variabl
 }
 
 function cornerTable({ samples, columns }) {
-  const shown = (cell) => (cell == null ? "–" : /^-?\d*\.\d{5,}(e-?\d+)?$/.test(cell) ? figure(Number(cell)) : cell);
+  const shown = (cell) => (cell == null ? "–" : /^-?\d*\.\d{5,}(e-?\d+)?$/.test(cell) ? figure(Number(cell), 6) : cell);
   const others = columns.map(({ name, role, cells }) => ({ heading: name, cell: (row) => shown(cells[row]), style: role, head: { title: name } }));
   return table([{ heading: "Sample", cell: (row) => samples[row], style: "annotation" }, ...others], [...samples.keys()]);
 }

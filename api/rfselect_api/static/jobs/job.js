@@ -31,7 +31,7 @@ async function reportTab(job, _, __, signal) {
   const observer = new ResizeObserver(([{ target }]) => requestAnimationFrame(() => (frame.style.height = `${target.offsetHeight + 1}px`)));
   frame.addEventListener("load", () => {
     observer.observe(frame.contentDocument.documentElement);
-    for (const { lastChild: text } of frame.contentDocument.querySelectorAll(".warning")) text.textContent = inPageWords(text.textContent);
+    for (const text of frame.contentDocument.querySelectorAll(".message")) text.textContent = inPageWords(text.textContent);
     for (const plot of frame.contentDocument.querySelectorAll("a[download]")) plot.download = fileName(job, plot.download);
   });
   signal.addEventListener("abort", () => (observer.disconnect(), URL.revokeObjectURL(frame.src)));
@@ -51,7 +51,7 @@ async function showResult(job, address, { steps, body, box }, signal) {
   const tabs = TABS.filter(({ applies }) => applies?.(job) ?? true);
   const current = tabs.find(({ name }) => name === address.tab) ?? tabs[0];
   const tab = (each) => h("a", { href: link({ job: job.id, tab: each.name }), "aria-current": each === current && "page" }, each.label);
-  const content = h("div", {}, h("div", { class: "card" }, h("progress", { "aria-label": current.label })));
+  const content = h("div", {}, h("div", { class: "card status" }, "Loading…", h("progress", { "aria-label": current.label })));
   steps.prepend(...nextSteps(job, box).filter(Boolean));
   fill(body, h("nav", { class: "tabs", "aria-label": "Result" }, tabs.map(tab)), content);
   fill(content, await current.draw(job, address, box, signal).catch((error) => report(alertBox(), error)));
@@ -91,6 +91,7 @@ export async function jobView(address, signal) {
   return [
     h("h1", {}, titleOf(job)),
     h("p", { class: "byline" }, job.dataset_id && [anchor(job.dataset_name ?? job.dataset_id, { dataset: job.dataset_id }), " · "],
+      job.spec.panel_job_id && [anchor("Its panel", { job: job.spec.panel_job_id }), " · "],
       [settingsOf(job), job.reference, moment(job.created_at)].filter(Boolean).join(" · ")),
     parts.steps,
     parts.box,

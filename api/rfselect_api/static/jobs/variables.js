@@ -39,7 +39,7 @@ export function showVariable(job, variable) {
   const image = (format) => download(`Save as ${format.toUpperCase()}`, job, { part: `variable.${format}?${query}`, ending: `${safe(variable.name)}.${format}` }, box);
   dialog(variable.name, (close) => [
     plot,
-    h("p", { class: "aside" }, variable.decision === "excluded" ? "The values as they were given." : "Any scaling or adjustment of the analysis is applied."),
+    h("p", { class: "aside" }, variable.decision === "excluded" ? "The values as they were given." : "The values are scaled and adjusted as in the analysis."),
     box,
     actions(h("button", { type: "button", class: "primary", autofocus: true, onclick: close }, "Close"), image("svg"), image("png")),
     facts(Object.fromEntries(columns.map((column) => [headingOf(column), [cellOf(variable, column, job), interval(column)]]))),

@@ -47,12 +47,14 @@ export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1
 
 /** Yield a job or dataset again and again, riding out a restart of the service, until the caller stops. */
 export async function* watch(path, signal, onTrouble) {
-  for (let wait = 0; ; wait = 1) {
+  for (let wait = 0; ; ) {
     try {
       yield await call(path, { query: { wait }, signal });
+      wait = 1;
     } catch (error) {
       if (!error.passing) throw error;
       onTrouble("The service does not answer. This page keeps trying.");
+      wait = 0; // So that the message goes as soon as the service is back.
       await pause(2);
     }
   }

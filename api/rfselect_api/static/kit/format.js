@@ -10,11 +10,10 @@ export function duration(seconds) {
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
 
-/** Three significant digits. */
-export function figure(number) {
+export function figure(number, digits = 3) {
   if (number == null) return "";
   if (Math.abs(number) >= 1000) return whole(Math.round(number));
-  return number && Math.abs(number) < 0.001 ? number.toExponential(1) : String(Number(number.toPrecision(3)));
+  return number && Math.abs(number) < 0.001 ? number.toExponential(1) : String(Number(number.toPrecision(digits)));
 }
 
 /** The first few of `total` names. */

@@ -38,5 +38,5 @@ export function action(box, work, controlsFor) {
 export function ask(title, content, verb, work) {
   const box = alertBox();
   dialog(title, (close) => h("form", { onsubmit: action(box, async () => (await work(), close())) },
-    content, box, actions(button("Cancel", close), h("button", { class: "primary" }, verb))));
+    content, box, actions(button("Cancel", close), h("button", { class: verb === "Delete" ? "danger" : "primary" }, verb))));
 }

@@ -30,9 +30,11 @@ def overview_plots(result: Result, spec: Analysis) -> dict[str, Plot]:
     if np.isfinite(np.add(*_volcano_points(result))).sum() >= _FEWEST_IN_VOLCANO:
         caption = "Each variable's effect against the evidence for it."
         if not np.isnan(result.table["p_value"]).all():
-            caption += " A level row of dots is where the permutations ran out."
+            caption += " A level row of dots at the top has the smallest p-value that the test can give."
         if result.selected:
-            caption += " One that is selected with little effect differs in spread, or matters with others."
+            caption += (
+                " A selected variable with little effect differs in spread, or matters only with others."
+            )
         plots["volcano"] = Plot("Effect and evidence", caption, partial(volcano, result, spec))
     if "map_scores" in result.figures:
         shown, used = result.figures["map_scores"].shape[1], samples_used(result)
@@ -40,7 +42,7 @@ def overview_plots(result: Result, spec: Analysis) -> dict[str, Plot]:
         if "map_batches" in result.figures:
             caption += " Batches have not been taken out here."
         if json.loads(result.figures["map_labels"].item())["outliers"]:
-            caption += " The named samples lie far from the rest: check them, and see exclude_samples."
+            caption += " The named samples lie far from the rest. List any that failed in exclude_samples."
         if shown < used:
             caption += f" It shows {shown:,} of the {used:,} samples."
         plots["samples"] = Plot("The samples", caption, partial(sample_map, result, spec))

@@ -132,9 +132,9 @@ def balance_table(rows: list[Balance], spec: Analysis) -> ReportTable:
         ReportColumn("Adjustment", list(map(_advice, rows)), numeric=False),
     ]
     note = (
-        "A variable that follows one of these columns can be selected for that reason alone. Adjust for a "
-        "column unless it is a result of the outcome. p is from a chi-squared or rank test, in which a "
-        "subject counts once."
+        "These columns are possible confounders: a variable that follows one can be selected for that reason "
+        "alone. Do not adjust for a consequence of the outcome, such as a tumour's stage. p is from a "
+        "chi-squared or rank test, in which a subject counts once."
     )
     if classes:
         note += " Numbers show their median and quartiles, and categories the level that differs most."
@@ -144,7 +144,11 @@ def balance_table(rows: list[Balance], spec: Analysis) -> ReportTable:
 
 def _advice(row: Balance) -> str:
     if row.adjusted:
-        return f"made, with {row.option}"
+        return f"done, in {row.option}"
     if row.p_value >= _DIFFERS:
         return ""
-    return f"name it in {row.option}" if row.option else "none is possible: it decides the outcome"
+    return (
+        f"if a confounder, name it in {row.option}"
+        if row.option
+        else "none is possible: it decides the outcome"
+    )
