@@ -40,7 +40,7 @@ REDUCED = {
     "vita-baseline": ("vita", {}, 100),
     "boruta-baseline": ("boruta", {}, 30),
     "vita-grid": ("vita", PAPER_GRID, 30),
-    "boruta-grid": ("boruta", {"sample_fraction": PAPER_GRID["sample_fraction"]}, 10),
+    "boruta-grid": ("boruta", PAPER_GRID, 10),
 }
 FULL = {f"{method}-full": (method, PAPER_GRID, 100) for method in ("vita", "boruta", "calibrated")}
 
