@@ -101,5 +101,6 @@ def test_with_balance_a_rare_class_counts_for_half_of_permutation_importance():
     y = np.arange(400) < 20
     X = np.column_stack([np.random.default_rng(0).random(400), y])
     forest = {"balance": True, "mtry": 2, "trees": 500}
-    result = rfselect.select(X, y, method="ranking", importance="permutation", forest=forest, seed=0)
+    options = {"method": "ranking", "importance": "permutation", "forest": forest, "include": ["x1"]}
+    result = rfselect.select(X, y, seed=0, **options)
     assert result.table["importance"][1] == pytest.approx(0.5, abs=0.02)

@@ -139,7 +139,7 @@ def test_candidates_are_drawn_evenly_and_without_replacement():
     """One column separates the classes, so the root takes it exactly when it is among the 40 of 100."""
     X, y = random_data(0, 2, 60, 100, 1000)
     X[:, 77] = y
-    grown = grow(X, y, 2, trees=4000, forest={"mtry": 40})
+    grown = grow(X, y, 2, trees=4000, forest={"mtry": 40}, include=["x77"])
     roots = grown.trees.nodes["column"][grown.trees.roots[:-1]]
     assert np.mean(roots == grown.plan.problem.names.index("x77")) == pytest.approx(0.4, abs=0.025)
 

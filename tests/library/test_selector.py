@@ -43,7 +43,8 @@ def test_it_works_in_a_pipeline_and_keeps_names():
 
 
 def test_its_parameters_are_those_of_select():
-    elsewhere = {"X", "y", "outcome", "include", "exclude_samples", "strata", "groups", "kind", "progress"}
+    of_fit = {"X", "y", "strata", "groups", "covariates"}
+    elsewhere = of_fit | {"outcome", "include", "exclude_samples", "where", "kind", "progress"}
     expected = set(inspect.signature(rfselect.select).parameters) - elsewhere
     assert set(rfselect.ForestSelector().get_params()) == expected | {"random_state"}
 

@@ -119,7 +119,7 @@ def test_ordered_levels_are_used_in_their_order():
     X, y = planted(variables=5, markers=1)
     stage = pd.qcut(X.g0, 3, labels=["low", "mid", "high"])
     numbers = by_name(rfselect.select(X.assign(g0=stage.cat.codes), y, seed=0))
-    numbers.loc["g0", ["median_case", "median_control"]] = np.nan
+    numbers.loc["g0", numbers.filter(regex="^(median|difference)").columns] = np.nan  # labels have neither
     assert by_name(rfselect.select(X.assign(g0=stage), y, seed=0)).equals(numbers)
     as_text = rfselect.select(
         X.assign(g0=stage.astype(str)), y, ordered={"g0": ["low", "mid", "high"]}, seed=0

@@ -14,7 +14,7 @@ X, CLASSES = planted(variables=30)
 OUTCOMES = {
     "classification": CLASSES,
     "regression": X.g0 + np.arange(60) / 60,
-    "survival": (np.exp(-X.g0), np.arange(60) % 4 > 0),
+    "survival": (np.exp(-X.g0 - np.arange(60) / 60), np.arange(60) % 4 > 0),
 }
 METHODS = {name: method.rule for name, method in registry.methods().items()}
 CHEAP = {

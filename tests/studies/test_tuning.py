@@ -85,7 +85,7 @@ def test_every_task_and_column_type(task):
 def test_a_far_better_setting_is_recommended_and_others_are_dropped_early():
     X, y = marked()
     grid = {"trees": [1, 2, 3, 150]}
-    result = rfselect.tune(X, y, forest={"trees": 4}, grid=grid, fdr=0.2, replicates=8, seed=1, threads=1)
+    result = rfselect.tune(X, y, **QUICK | {"forest": {"trees": 4}}, grid=grid, fdr=0.2, replicates=8)
     assert (result.summary["reason"], result.recommended["forest"]["trees"]) == ("more_sensitive", 150)
     assert [row["recommended"] for row in result.scores] == [False] * 4 + [True]
     assert [row["dropped"] for row in result.scores] == [False, True, True, True, False]
