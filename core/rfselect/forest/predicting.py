@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfselect.forest.importance.routing import _is_listed as is_listed
+from rfselect.forest.importance.routing import is_listed
 from rfselect.forest.runtime.compiling import entry_point, inlined
 from rfselect.forest.runtime.records import Array
 

@@ -9,6 +9,7 @@ from numba import types
 from rfselect.forest.runtime.compiling import Emit, entry_point, operation, signed
 from rfselect.forest.runtime.records import Array
 from rfselect.forest.runtime.streams import advance, scaled, tree_state
+from rfselect.forest.simd.lanes import ones_in
 
 OCTAVES = 24
 """Odds from 2^-24 to 2^24 have a grade of their own."""
@@ -35,11 +36,6 @@ def _float_bits(typing: Any, value: Any) -> tuple[Any, Emit]:
     return types.int32(types.float32), lambda _, builder, __, values: builder.bitcast(
         values[0], ir.IntType(32)
     )
-
-
-@operation
-def _ones_in(typing: Any, word: Any) -> tuple[Any, Emit]:
-    return word(word), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
 @entry_point
@@ -157,7 +153,7 @@ def find_partners(
             for word in range(case_words * side, len(words) if side else case_words):
                 own, others = words[word, lead], words[word, lead + 1 :]
                 for at in range(later):
-                    both[at] += _ones_in(np.uint32(own & others[at]))
+                    both[at] += ones_in(np.uint32(own & others[at]))
             mean, scale = means[side, lead], scales[side, lead] * np.float32(1 - 2 * side)
             other_means, other_scales = means[side, lead + 1 :], scales[side, lead + 1 :]
             for at in range(later):

@@ -78,8 +78,8 @@ class Nursery:
         self, forest: Forest, columns: Columns, subjects: Ints | None, seed: int, keeps: bool
     ) -> Iterator[tuple[Trees, Array]]:
         cohort, trees, mtry = self._cohort, forest.trees or 1, mtry_for(forest, len(columns.ranks))
-        bagging = bagging_for(forest, cohort, subjects)  # type: ignore[arg-type]
-        grower = Grower(forest, cohort, columns, bagging, mtry, np.uint64(seed), not keeps, keeps)  # type: ignore[arg-type]
+        bagging = bagging_for(forest, cohort, subjects)
+        grower = Grower(forest, cohort, columns, bagging, mtry, np.uint64(seed), not keeps, keeps)
         size = math.ceil(_BATCH_SECONDS / tree_seconds(forest, cohort, mtry, keeps))
         batches = [range(start, min(start + size, trees)) for start in range(0, trees, size)]
         for grown, gains in ordered_map(grower.grow, batches, self._control.threads):

@@ -6,7 +6,9 @@ import numpy as np
 
 from rfselect.forest.growing.association import Test, log_p_value, test_column
 from rfselect.forest.growing.candidates import draw_candidates, start_draw
+from rfselect.forest.growing.counting import CountingCart, fill_counted
 from rfselect.forest.growing.criteria import Criterion
+from rfselect.forest.growing.filling import fill_by_entry
 from rfselect.forest.runtime.compiling import by_first_type, signed
 from rfselect.forest.runtime.records import Columns, GrowthLimits, Record, Workspace
 from rfselect.forest.simd.memory import lane_count
@@ -95,8 +97,11 @@ def _pick_conditional(
     search.chosen, search.count, search.remaining = search.reserve, 1, search.remaining - 1
 
 
-plan_candidates = by_first_type({Cart: _plan_cart, Conditional: _plan_conditional})
+plan_candidates = by_first_type({Cart: _plan_cart, CountingCart: _plan_cart, Conditional: _plan_conditional})
 """Set how many columns a search has to try. Returns whether there are any."""
 
-pick_candidates = by_first_type({Cart: _pick_cart, Conditional: _pick_conditional})
+pick_candidates = by_first_type({Cart: _pick_cart, CountingCart: _pick_cart, Conditional: _pick_conditional})
 """Give the search's next columns to some of the free lanes."""
+
+fill_block = by_first_type({Cart: fill_by_entry, CountingCart: fill_counted, Conditional: fill_by_entry})
+"""Write the keys of the first `count` searches. Returns their rows, and whether any lane is padded."""

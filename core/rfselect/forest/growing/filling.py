@@ -4,9 +4,10 @@ import numpy as np
 
 from rfselect.forest.growing.bagging import sample_of
 from rfselect.forest.runtime.compiling import inlined, signed
-from rfselect.forest.runtime.records import WEIGHT_BITS, Array, Columns, Record, Workspace
-from rfselect.forest.simd.lanes import VECTOR_BYTES, Lanes, lane_numbers, load, store, where
+from rfselect.forest.runtime.records import WEIGHT_BITS, Array, Columns, GrowthLimits, Record, Workspace
+from rfselect.forest.simd.lanes import VECTOR_BYTES, Lanes, filled, lane_numbers, load, store, where
 from rfselect.forest.simd.memory import cells_from, cells_in, half_length, lane_count, row_cells
+from rfselect.forest.simd.sorting import LAST_KEY
 from rfselect.forest.simd.transposing import PIECE_BYTES, transpose_tile, transposed_row
 
 _GATHERED_AT_ONCE = 4
@@ -19,8 +20,26 @@ def own_lanes(search: Record, like: Lanes) -> Lanes:
     return lane_numbers(like) - search.lane < search.count
 
 
+def fill_by_entry(
+    algorithm: object, columns: Columns, count: int, limits: GrowthLimits, work: Workspace
+) -> tuple[int, bool]:
+    rows, fewest, transposed = 0, len(work.block), 0
+    for at in range(count):
+        rows, fewest = (
+            max(rows, work.searches[np.uint32(at)].rows),
+            min(fewest, work.searches[np.uint32(at)].rows),
+        )
+    for row in range(fewest, rows):
+        store(work.block, row, filled(load(work.block, 0), LAST_KEY))
+    for at in range(count):
+        search = work.searches[np.uint32(at)]
+        if not search.all_categories:
+            transposed = _fill_keys(columns, search, limits.rank_shift, transposed, work)
+    return rows, fewest < rows
+
+
 @inlined
-def fill_keys(columns: Columns, search: Record, shift: int, transposed: int, work: Workspace) -> int:
+def _fill_keys(columns: Columns, search: Record, shift: int, transposed: int, work: Workspace) -> int:
     """Write a key for each of the search's entries in each of its lanes.
 
     The first `transposed` groups of lanes are transposed already. Returns how many are afterwards.

@@ -4,8 +4,8 @@ import threading
 
 import numpy as np
 
-from rfselect.forest.growing import criteria
-from rfselect.forest.growing.algorithms import Cart, Conditional
+from rfselect.forest.growing import counting, criteria
+from rfselect.forest.growing.algorithms import Algorithm, Cart, Conditional
 from rfselect.forest.growing.bagging import Bagging
 from rfselect.forest.growing.growth import grow_trees
 from rfselect.forest.runtime.records import (
@@ -20,22 +20,23 @@ from rfselect.forest.runtime.records import (
     Trees,
     Workspace,
 )
-from rfselect.forest.settings import draws_for, min_node_size_for, pools_for
+from rfselect.forest.settings import Samples, draws_for, min_node_size_for, pools_for
 from rfselect.forest.simd.lanes import VECTOR_BYTES
 from rfselect.forest.simd.memory import scratch
 from rfselect.forest.simd.sorting import SPARE_ROWS, sorter_for
 from rfselect.forest.simd.transposing import PIECE_BYTES, piece_offsets
 from rfselect.problem.outcome import Outcome
-from rfselect.problem.problem import Problem
 from rfselect.spec import Forest
 
 _ENTRIES_AT_ONCE = 6000
 """Enough trees to fill the lanes with nodes of one size, and few enough to stay in the cache."""
+_FEWEST_COUNTED = 250
+"""In smaller trees, a key for each entry is as quick."""
 _RESIDUAL_BITS = 20
 """The least precision of a regression residual, relative to the largest in its node."""
 
 
-def bagging_for(forest: Forest, problem: Problem, subjects: Array | None = None) -> Bagging:
+def bagging_for(forest: Forest, problem: Samples, subjects: Array | None = None) -> Bagging:
     """`subjects` limits the draw to some of them."""
     pools = pools_for(forest, problem)
     members = np.arange(len(pools)) if subjects is None else subjects
@@ -61,12 +62,11 @@ class Grower:
     """Grows any range of one forest's trees, on any thread."""
 
     def __init__(
-        self, forest: Forest, problem: Problem, columns: Columns, bagging: Bagging, mtry: int,
+        self, forest: Forest, problem: Samples, columns: Columns, bagging: Bagging, mtry: int,
         seed: np.uint64, smoothed: bool, keeps_trees: bool,
     ) -> None:  # fmt: skip
         self.columns, self.bagging, self.seed = columns, bagging, seed
         outcome, conditional = problem.outcome, forest.kind == "cforest"
-        self.kind = Conditional(len(outcome.classes) > 2) if conditional else Cart()
         self.criterion, self.channels, code_bits = _criterion(outcome, conditional, smoothed)
         heaviest = int(bagging.draws.sum() * np.bincount(bagging.subject_of, bagging.places == 0).max())
         self.entries = min(heaviest, problem.n + heaviest // MAX_WEIGHT)
@@ -74,8 +74,19 @@ class Grower:
         has_categories = bool((columns.traits & CATEGORICAL).any())
         # The top rank is kept for padding. A category's places go one higher than its ranks.
         rank_bits = (self.levels + has_categories).bit_length()
+        counts = (
+            len(outcome.classes) == 2
+            and not (conditional or has_categories)
+            and self.levels <= counting.GREATEST_RANK + 1
+            and _FEWEST_COUNTED <= heaviest < 1 << counting.COUNT_BITS
+        )
+        self.kind: Algorithm = Conditional(len(outcome.classes) > 2) if conditional else Cart()
+        weight_bits, self.masks = WEIGHT_BITS, 0
+        if counts:
+            self.kind, weight_bits = counting.counting_cart(columns), heaviest.bit_length()
+            self.masks = WEIGHT_BITS * (self.kind.tiles + 1 + heaviest // MAX_WEIGHT)
         needed = max(
-            rank_bits + code_bits + WEIGHT_BITS, heaviest.bit_length() + 1, 8 * columns.ranks.itemsize
+            rank_bits + code_bits + weight_bits, heaviest.bit_length() + 1, 8 * columns.ranks.itemsize
         )
         key_bits = next(bits for bits in (16, 32, 64) if bits >= needed)
         self.key_type = np.dtype(f"uint{key_bits}")
@@ -86,6 +97,7 @@ class Grower:
             forest.max_depth or problem.n,
             # Lanes are read as 32-bit numbers, so a longer payload is of no use.
             min(key_bits - rank_bits, 32),
+            weight_bits,
             not columns.traits.any(),
             smoothed,
             max(1, _ENTRIES_AT_ONCE // self.entries),
@@ -138,6 +150,9 @@ class Grower:
             last_drawn_at=scratch(width + 1, np.uint32),
             pieces=scratch((groups, piece_bytes), np.uint8),
             piece_of=piece_offsets(self.columns.ranks),
+            masks=scratch(self.masks, counting.MASK),
+            mask_bits=scratch((self.masks, counting.WORDS), np.uint64),
+            bit_counts=scratch((lanes, counting.WORDS), np.uint64),
             block=scratch((self.entries + SPARE_ROWS, lanes), self.key_type),
             sorter=sorter_for(self.key_type),
             lane_totals=scratch((6, lanes), self.key_type),

@@ -46,7 +46,7 @@ def grow_trees(
             searches, largest = _deal_lanes(algorithm, criterion, columns, unfinished, largest, limits, work)
             if searches == 0:
                 break
-            search_block(criterion, columns, searches, limits, work)
+            search_block(algorithm, criterion, columns, searches, limits, work)
             if work.stop[0]:
                 return
             unfinished = 0

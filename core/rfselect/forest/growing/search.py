@@ -2,17 +2,19 @@
 
 import numpy as np
 
+from rfselect.forest.growing.algorithms import Algorithm, fill_block
 from rfselect.forest.growing.categories import discount_levels, fill_places
 from rfselect.forest.growing.criteria import Criterion, Totals, level_orderings, score_cut, spread_channels
-from rfselect.forest.growing.filling import fill_keys, own_lanes
+from rfselect.forest.growing.filling import own_lanes
 from rfselect.forest.runtime.compiling import inlined, signed
 from rfselect.forest.runtime.records import (
     CATEGORICAL,
     HAS_MISSING,
-    MAX_WEIGHT,
+    MIN_LEAF,
     MISSING_LAST,
     NO_SCORE,
-    WEIGHT_BITS,
+    SECOND,
+    WHOLE,
     Columns,
     GrowthLimits,
     Workspace,
@@ -33,37 +35,32 @@ from rfselect.forest.simd.lanes import (
 from rfselect.forest.simd.memory import cells_from, lane_count
 from rfselect.forest.simd.sorting import LAST_KEY, sort_lanes
 
-_WHOLE, _SECOND, _MIN_LEAF = 0, 2, 4
-"""Rows of `Workspace.lane_totals`. Each is followed by room for what `fill_from` writes past its end."""
-
 
 @inlined
 def search_block(
-    criterion: Criterion, columns: Columns, count: int, limits: GrowthLimits, work: Workspace
-) -> None:
+    algorithm: Algorithm, criterion: Criterion, columns: Columns, count: int, limits: GrowthLimits,
+    work: Workspace,
+) -> None:  # fmt: skip
     """Update the best split of the first `count` searches."""
     block, like, step = work.block, load(work.block, 0), 1 << limits.rank_shift
-    rows, fewest, heaviest, channels, largest_leaf = 0, len(block), 0, 0, 0
+    heaviest, channels, largest_leaf = 0, 0, 0
     for at in range(count):
         search = work.searches[np.uint32(at)]
-        rows, fewest = max(rows, search.rows), min(fewest, search.rows)
         heaviest, channels = max(heaviest, search.weight), max(channels, search.channels)
         largest_leaf = max(largest_leaf, search.min_leaf)
-        for row, value in ((_WHOLE, search.weight), (_SECOND, search.second), (_MIN_LEAF, search.min_leaf)):
+        for row, value in ((WHOLE, search.weight), (SECOND, search.second), (MIN_LEAF, search.min_leaf)):
             fill_from(cells_from(work.lane_totals, row * lane_count(work) + search.lane), like, value)
-    for row in range(fewest, rows):
-        store(block, row, filled(like, LAST_KEY))
-    traits, orderings, transposed = 0, 1, 0
+    traits, orderings = 0, 1
     for at in range(count):
-        search, all_categories = work.searches[np.uint32(at)], not limits.plain
+        search = work.searches[np.uint32(at)]
         spread_channels(search, channels, work)
+        search.all_categories = not limits.plain
         for lane in range(search.lane, search.lane + search.count * (not limits.plain)):
             own = columns.traits[work.picked[lane]]
-            traits, all_categories = traits | own, all_categories and own & CATEGORICAL > 0
+            traits, search.all_categories = traits | own, search.all_categories and own & CATEGORICAL > 0
             orderings = max(orderings, level_orderings(criterion, search) * (own & CATEGORICAL > 0))
-        if not all_categories:
-            transposed = fill_keys(columns, search, limits.rank_shift, transposed, work)
-    totals = Totals(load(work.lane_totals, _WHOLE), load(work.lane_totals, _SECOND), heaviest, channels)
+    rows, padded = fill_block(algorithm, columns, count, limits, work)
+    totals = Totals(load(work.lane_totals, WHOLE), load(work.lane_totals, SECOND), heaviest, channels)
     for attempt in range(orderings + (traits & HAS_MISSING)):
         if work.stop[0]:
             break
@@ -77,7 +74,7 @@ def search_block(
             for at in range(count):
                 fill_places(criterion, columns, work.searches[at], ordering, limits.rank_shift, work)
         sort_lanes(block, rows, work.sorter)
-        scores, positions = _scan(criterion, totals, rows, fewest < rows or largest_leaf > 1, limits, work)
+        scores, positions = _scan(criterion, totals, rows, padded or largest_leaf > 1, limits, work)
         store(work.scores, 0, scores)
         store(work.positions, 0, positions)
         for at in range(count):
@@ -102,14 +99,14 @@ def _scan(
     best = filled(total, NO_SCORE)
     for channel in range(totals.most_channels):
         store(work.tallies, channel, floats(left))
-    payload_mask, min_leaf = (1 << limits.rank_shift) - 1, load(work.lane_totals, _MIN_LEAF)
+    payload_mask, min_leaf = (1 << limits.rank_shift) - 1, load(work.lane_totals, MIN_LEAF)
     # One unsigned comparison checks both leaves' sizes, which also rules out a cut before a lane's padding.
     leaf_room = totals.whole - min_leaf - min_leaf + 1
     for row in range(1, rows):
         key, following = following, load(work.block, row)
-        weight = key & MAX_WEIGHT
+        weight = key & (1 << limits.weight_bits) - 1
         left, passed = left + weight, passed + 1
-        code = (key & payload_mask) >> WEIGHT_BITS
+        code = (key & payload_mask) >> limits.weight_bits
         carried, score = score_cut(criterion, totals, limits, work, code, weight, carried, left)
         allowed = (key ^ following) > payload_mask
         if checks_leaves:

@@ -13,6 +13,7 @@ from rfselect.forest.runtime.records import (
     CATEGORICAL,
     HAS_MISSING,
     MISSING_LAST,
+    WEIGHT_BITS,
     Array,
     Columns,
     GrowthLimits,
@@ -47,11 +48,20 @@ def partition(
     ranks = row_cells(columns.ranks, row_of(search.column, columns))
     # Rank 0 wraps round to the top, which sends the missing values right.
     lowest = signed(search.ordering == MISSING_LAST)
-    cut, left, right, left_weight = np.uint64(search.low - lowest), 0, search.position, 0
+    cut = np.uint64(search.low - lowest)
+
+    def side_of(entry: np.uint32) -> int:
+        rank = ranks[columns.donors[sample_of(entry)] if borrows else sample_of(entry)]
+        return signed(np.uint64((work.level_places[rank] if levels else rank) - lowest) <= cut)
+
+    if limits.weight_bits > WEIGHT_BITS:  # the search counted keys, and those were not entries
+        search.position = 0
+        for at in range(search.rows):
+            search.position += side_of(source[at])
+    left, right, left_weight = 0, search.position, 0
     for at in range(search.rows):
         entry = source[at]
-        rank = ranks[columns.donors[sample_of(entry)] if borrows else sample_of(entry)]
-        goes_left = signed(np.uint64((work.level_places[rank] if levels else rank) - lowest) <= cut)
+        goes_left = side_of(entry)
         target[right + ((left - right) & -goes_left)] = entry
         left, right = left + goes_left, right + 1 - goes_left
         left_weight += weight_of(entry) & -goes_left

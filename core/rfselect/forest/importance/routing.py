@@ -12,12 +12,12 @@ _SUM, _COUNT = range(2)
 @inlined
 def goes_left(node: Record, rank: int, levels: Array) -> bool:
     if node.levels_stop:
-        return bool(_is_listed(levels, node.levels_start, node.levels_stop, rank) != node.default_left)
+        return bool(is_listed(levels, node.levels_start, node.levels_stop, rank) != node.default_left)
     return bool(rank <= node.cut if rank else node.default_left)
 
 
 @kernel
-def _is_listed(levels: Array, start: int, stop: int, level: int) -> bool:
+def is_listed(levels: Array, start: int, stop: int, level: int) -> bool:
     while stop - start > 1:
         middle = (start + stop) >> 1
         start, stop = (middle, stop) if levels[middle] <= level else (start, middle)

@@ -15,6 +15,9 @@ WEIGHT_BITS = 3
 MAX_WEIGHT = (1 << WEIGHT_BITS) - 1
 """An entry of a bag holds a sample's number, and below it a weight. A heavier sample takes several."""
 
+WHOLE, SECOND, MIN_LEAF = 0, 2, 4
+"""Rows of `Workspace.lane_totals`. Each is followed by room for what `fill_from` writes past its end."""
+
 LEAF = -1
 NO_SCORE = -1.0
 MISSING_LAST = -1
@@ -60,6 +63,8 @@ SEARCH = np.dtype(
         ("reserve", np.int64),  # and the one after it
         ("lane", np.int64),  # the first of its `count` lanes in the current block
         ("count", np.int64),
+        ("all_categories", np.bool_),
+        ("masks", np.int64),  # how many of `Workspace.masks` it fills
         # The best split so far.
         ("score", np.float64),
         ("best_lane", np.int64),  # or -1 if it came from an earlier block
@@ -106,6 +111,8 @@ class GrowthLimits(NamedTuple):
     max_depth: int
     rank_shift: int
     """A key holds, from the top: the rank, from this bit up; a code for the outcome; the weight."""
+    weight_bits: int
+    """More than `WEIGHT_BITS` where a key stands for all the entries of its rank and class."""
     plain: bool
     """No column has a trait."""
     smoothed: bool
@@ -151,6 +158,10 @@ class Workspace(NamedTuple):
     """The picked columns, transposed."""
     piece_of: Array
     """Per sample."""
+    masks: Array
+    mask_bits: Array
+    bit_counts: Array
+    """These three serve `counting`: one node's masks, a vector for each, and a vector for each lane."""
     block: Array
     """A row of keys per entry, a lane per candidate."""
     sorter: int

@@ -82,6 +82,11 @@ for _function, _symbol in [(operator.gt, ">"), (operator.ge, ">="), (operator.lt
     _define_operator([_function], _symbol, compares=True)
 
 
+def _intrinsic(builder: Any, name: str, result: Any, values: Any, fastmath: tuple[str, ...] = ()) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values, fastmath=fastmath)
+
+
 def _row_address(context: Any, builder: Any, table: Any, array: Any, row: Any, lanes: LanesType) -> Any:
     data = context.make_array(table)(context, builder, array).data
     first = builder.gep(data, [builder.mul(row, row.type(lanes.count))])
@@ -154,13 +159,9 @@ def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> tuple[Any, Emi
 @operation
 def greater(typing: Any, first: Any, second: Any) -> tuple[Any, Emit]:
     """Of each pair of floats. Unlike `where`, this keeps a running maximum off the mask registers."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(values[0].type, [value.type for value in values])
-        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.maxnum.v{first.count}f32")
-        return builder.call(function, values, fastmath=("nnan", "nsz"))
-
-    return first(first, second), emit
+    return first(first, second), lambda context, builder, _, values: _intrinsic(
+        builder, f"llvm.maxnum.v{first.count}f32", values[0].type, values, ("nnan", "nsz")
+    )
 
 
 @operation
@@ -174,6 +175,26 @@ def floats(typing: Any, integers: Any) -> tuple[Any, Emit]:
         return builder.sitofp(words, context.get_value_type(result))
 
     return result(integers), emit
+
+
+@operation
+def ones_in(typing: Any, bits: Any) -> tuple[Any, Emit]:
+    """How many bits are set, in a whole number or in each lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = values[0].type
+        name = f"v{kind.count}{kind.element}" if isinstance(bits, LanesType) else str(kind)
+        return _intrinsic(builder, f"llvm.ctpop.{name}", kind, values)
+
+    return bits(bits), emit
+
+
+@operation
+def lane_sum(typing: Any, words: Any) -> tuple[Any, Emit]:
+    """Of 64-bit lanes."""
+    return types.int64(words), lambda context, builder, _, values: _intrinsic(
+        builder, f"llvm.vector.reduce.add.v{words.count}i64", ir.IntType(64), values
+    )
 
 
 @operation
