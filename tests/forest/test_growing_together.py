@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,9 +10,12 @@ from hypothesis import strategies as st
 import rfselect
 from rfselect.forest import engine
 from rfselect.forest.growing import grower
+from rfselect.forest.growing.algorithms import Cart
+from rfselect.forest.growing.counting import CountingCart
 from rfselect.forest.request import Request
 from rfselect.parts import Control
 from tests.forest.grown import grow, random_data
+from tests.forest.test_splits import assert_splits_are_best
 from tests.methods.examples import planted
 
 TASKS = [2, 4, "regression", "survival"]
@@ -65,15 +69,41 @@ def test_trees_that_are_not_kept_have_the_same_gains(task):
 @pytest.mark.parametrize(("samples", "mtry", "missing"), [(40, 2, 0), (200, 11, 0.1), (300, 45, 0)])
 def test_unstored_shadows_give_the_same_importances(monkeypatch, task, samples, mtry, missing):
     grown = grow(*random_data(0, task, samples, 50, 10**6, missing), task, forest={"mtry": mtry})
-    requests = Request((0,), 30, "corrected_impurity"), Request((0,), 30, "smoothed_impurity", shadows=True)
+    request = Request((0,), 30, "corrected_impurity")
 
     def importances():
-        return [grown.engine.sums(one, range(30), Control())["importance"].tolist() for one in requests]
+        return grown.engine.sums(request, range(30), Control())["importance"].tolist()
 
     stored = importances()
     monkeypatch.setattr(engine, "_MOST_BYTES_SHADOWED", 0)
-    assert all(len(grown.engine._columns_for(one, Control()).ranks) == 50 for one in requests)
+    assert len(grown.engine._columns_for(request, Control()).ranks) == 50
     assert importances() == stored
+
+
+@pytest.mark.parametrize("importance", ["corrected_impurity", "smoothed_impurity", "permutation"])
+@pytest.mark.parametrize(
+    ("samples", "values", "missing", "forest"),
+    [
+        (300, 2, 0, {"mtry": 1}),
+        (1100, 3, 0.05, {"mtry": 37, "min_leaf_size": 4}),
+        (513, 3, 0, {"mtry": 9, "replace": False}),
+        (600, 3, 0.3, {"mtry": 5}),
+    ],
+)
+def test_counting_bits_finds_the_splits_that_sorting_does(
+    monkeypatch, importance, samples, values, missing, forest
+):
+    X, y = random_data(0, 2, samples, 50, values, missing)
+    X[:2] = X[2:4]
+    grown, request = grow(X, y, 2, forest=forest), Request((0,), 20, importance)
+    monkeypatch.setattr(engine, "_MOST_BYTES_SHADOWED", 0)
+
+    def importances(fewest_counted, kind):
+        monkeypatch.setattr(grower, "_FEWEST_COUNTED", fewest_counted)
+        assert isinstance(grown.engine.growers(request, grown.engine.columns)[0].kind, kind)
+        return grown.engine.sums(request, range(20), Control())["importance"]
+
+    assert importances(0, CountingCart) == pytest.approx(importances(10**9, Cart), rel=1e-12, abs=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -85,3 +115,18 @@ def test_the_size_of_a_batch_changes_only_the_order_of_a_sum(module, constant, v
     usual = rfselect.select(X, y, **options).table["importance"]
     monkeypatch.setattr(module, constant, value)
     assert rfselect.select(X, y, **options).table["importance"] == pytest.approx(usual, rel=1e-13, abs=0)
+
+
+def test_a_sample_with_several_entries_is_counted_in_full():
+    X, y = random_data(0, 2, 300, 4, 3)
+    X[:2] = X[2:4]
+    grown = grow(X, y, 2, forest={"mtry_prop": 1})
+    usual = grown.grower
+    few = usual.bagging._replace(members=usual.bagging.members[::15].copy(), pool_starts=np.array([0, 20]))
+    heavy = grower.Grower(
+        grown.plan.spec.forest, grown.plan.problem, usual.columns, few, 4, usual.seed, False, True
+    )
+    grown.trees, grown.gains = heavy.grow(range(3))
+    assert isinstance(heavy.kind, CountingCart)
+    assert grown.trees.drawn.max() > 14
+    assert_splits_are_best(grown)

@@ -1,6 +1,7 @@
 """Every form of a matrix reads, hashes and is analysed as the same float64 array would be."""
 
 import tracemalloc
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from scipy import sparse
 import rfselect
 from rfselect.data.dataset import Dataset
 from rfselect.data.frames import as_inputs
+from rfselect.data.matrices import compacting
 from rfselect.data.matrices.compacting import compacted
 from rfselect.data.matrices.dense import Dense
 from rfselect.data.matrices.sparse import Sparse
@@ -50,7 +52,8 @@ def forms_of(values):
     plain = [Dense(values), Dense(np.asfortranarray(values)), Sparse.of(sparse.coo_array(values))]
     if np.isin(values, range(-128, 128)).all():
         plain += [Dense(values.astype(np.int8)), Dense(values.astype(np.int64, order="F"))]
-    return [*plain, *map(compacted, plain)]
+    with patch.multiple(compacting, _FEWEST_CELLS_COPIED=0, _TILE=(4, 5)):
+        return [*plain, *map(compacted, plain), compacting.in_bytes(values)]
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)

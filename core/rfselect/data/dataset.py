@@ -12,6 +12,7 @@ import numpy as np
 from rfselect.arrays import Floats, Ints
 from rfselect.data.labels import as_label
 from rfselect.data.matrices.base import Cells, Matrix
+from rfselect.data.matrices.compacting import in_bytes
 from rfselect.data.matrices.dense import Dense
 from rfselect.data.record import ReadingRecord
 from rfselect.errors import InputError, listing, suggestion
@@ -69,7 +70,9 @@ class Dataset:
 
     @cached_property
     def matrix(self) -> Matrix:
-        return self.cells if isinstance(self.cells, Matrix) else Dense(self.cells)
+        if isinstance(self.cells, Matrix):
+            return self.cells
+        return in_bytes(self.cells) if self.is_held else Dense(self.cells)
 
     @property
     def values(self) -> Floats:
@@ -151,6 +154,6 @@ class Dataset:
         digest = hashlib.sha256(json.dumps(labels, default=list).encode())
         for name in annotated:
             digest.update(np.ascontiguousarray(self.annotations[name].values, "<f8").data)
-        for rows in self.matrix.by_sample():
+        for rows in (self.cells if isinstance(self.cells, Matrix) else Dense(self.cells)).by_sample():
             digest.update(np.ascontiguousarray(rows, "<f8").data)
         return digest.hexdigest()

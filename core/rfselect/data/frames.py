@@ -12,8 +12,7 @@ from rfselect.data.cells.names import repeated
 from rfselect.data.context import Context
 from rfselect.data.dataset import Column, Dataset
 from rfselect.data.labels import as_label
-from rfselect.data.matrices.dense import Dense
-from rfselect.data.matrices.form import Form
+from rfselect.data.matrices.base import Cells
 from rfselect.data.matrices.sparse import Sparse
 from rfselect.data.options import Limits, ReadOptions
 from rfselect.errors import InputError, Notice, listing
@@ -86,7 +85,7 @@ def as_inputs(data: Any) -> Inputs:
     return Inputs(Dataset([f"x{index}" for index in range(matrix.shape[1])], matrix))
 
 
-def _as_matrix(data: Any) -> Form:
+def _as_matrix(data: Any) -> Sparse | Cells:
     """Numbers stay in the type that they come in, and sparse ones stay sparse."""
     if hasattr(data, "tocsr") and data.ndim == 2 and _is_kept(data.dtype):
         return Sparse.of(data)
@@ -94,7 +93,7 @@ def _as_matrix(data: Any) -> Form:
     if np.ma.isMaskedArray(array) or not _is_kept(array.dtype):
         casting: Any = "safe" if array.dtype.kind == "c" else "unsafe"
         array = np.ma.filled(array.astype(np.float64, casting=casting, copy=False), np.nan)
-    return Dense(np.asarray(array))
+    return np.asarray(array)
 
 
 def _is_kept(dtype: Any) -> bool:

@@ -3,6 +3,7 @@
 import math
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -58,6 +59,7 @@ class Engine:
         self.log_alpha = math.log1p(-(threshold or 0.0))
         self._with_values, self._control = predicts or forest.kind == "cforest", control
         self._block: tuple[Ints, Columns] | None = None
+        self._shuffled: tuple[tuple[int, ...], Array] | None = None
         self.held = None if in_blocks else self.columns
         """All predictors' ranks, unless they are too large to hold."""
 
@@ -171,17 +173,27 @@ class Engine:
         if request.null_outcome:
             columns = shadows.permuted(columns, self._exchange, self._seed(request, _NULL_OUTCOME), threads)
         if request.rivals:
-            seed = self._seed(request, _SHADOWS)
-            columns = shadows.with_shadows(columns, self._exchange, seed, threads, False, FEWEST_RIVALS)
-        corrected = request.importance == "corrected_impurity"
+            columns = self._with_rivals(columns, request, threads)
         only_grows = not (request.predicts or self.forest.kind == "cforest")
-        if request.shadows:
-            columns = self._paired(
-                columns, self._seed(request, _SHADOWS), only_grows and not corrected, threads
-            )
-        if corrected:
+        if request.importance == "corrected_impurity":
             columns = self._paired(columns, self._seed(request, _CORRECTION), only_grows, threads)
         return columns._replace(values=columns.values[:0]) if only_grows else columns
+
+    def _with_rivals(self, columns: Columns, request: Request, threads: int) -> Columns:
+        """Copies of a forest shuffle each column once, and then permute those shadows all together.
+
+        That gives each forest the shadows' usual distribution, at a fraction of the cost. It would not with
+        replicates, since units of unequal size lose samples in every shuffle.
+        """
+        exchange, seed, design = self._exchange, self._seed(request, _SHADOWS), self.problem.design
+        if not request.is_copy or design.n_units < self.problem.n:
+            return shadows.with_shadows(columns, exchange, seed, threads, False, FEWEST_RIVALS)
+        family = replace(request, stream=request.stream[:-1])
+        if self._shuffled is None or self._shuffled[0] != family.stream:
+            self._shuffled = None  # so that two are never held
+            own = shadows.shuffled(columns, exchange, self._seed(family, _SHADOWS), threads, FEWEST_RIVALS)
+            self._shuffled = family.stream, own
+        return shadows.with_permuted(columns, self._shuffled[1], exchange, seed, threads)
 
     def _paired(self, columns: Columns, seed: np.uint64, only_grows: bool, threads: int) -> Columns:
         """The columns and their shadows under one permutation."""

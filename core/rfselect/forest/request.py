@@ -27,10 +27,13 @@ class Request:
     subjects: Ints | None = None
     """Draw only these, so that the others are out of bag in every tree."""
     null_outcome: bool = False
-    shadows: bool = False
-    """Add a shadow of each predictor, all under one permutation. Their importances follow the predictors'."""
     rivals: bool = False
-    """Likewise, but each under its own permutation, and at least `FEWEST_RIVALS` of them."""
+    """Add a shadow of each predictor under its own permutation, and at least `FEWEST_RIVALS` of them.
+
+    Their importances follow the predictors'.
+    """
+    is_copy: bool = False
+    """Its stream ends in its number among forests that differ in nothing else."""
     describes: bool = False
     """Give the `entropies` and `traits` of its predictors too. Of copies, only the first does."""
     copies: int | None = None
@@ -40,9 +43,8 @@ class Request:
         if self.copies is None:
             yield self
         for number in range(self.copies or 0):
-            yield replace(
-                self, stream=(*self.stream, number), describes=self.describes and not number, copies=None
-            )
+            stream, describes = (*self.stream, number), self.describes and not number
+            yield replace(self, stream=stream, describes=describes, is_copy=True, copies=None)
 
     @property
     def permutes(self) -> bool:
@@ -56,7 +58,7 @@ class Request:
     def width(self, problem: Problem) -> int:
         """The columns that get an importance, and that mtry is resolved from."""
         count = problem.p if self.kept is None else len(self.kept)
-        return count * (1 + self.shadows + self.rivals * -(-FEWEST_RIVALS // count))
+        return count * (1 + self.rivals * -(-FEWEST_RIVALS // count))
 
     def tree_seconds(self, forest: Forest, problem: Problem) -> float:
         width, conditional = self.width(problem), self.importance == "conditional_permutation"

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfselect.arrays import Flags, Floats, Ints
+from rfselect.arrays import Floats, Ints
 from rfselect.forest.ranks.encoding import dense_ranks
 from rfselect.forest.ranks.midranks import centred_midranks
 from rfselect.forest.runtime.records import Array, Columns
+from rfselect.looks.kernels import orthonormalise
 from rfselect.looks.units import Units
 from rfselect.problem.problem import Problem
 
@@ -16,7 +17,6 @@ VALUE, RANK, SPREAD, MISSING = range(4)
 MOST_LEVELS = 32
 """A category with more shares its contrasts out among them."""
 
-_NEGLIGIBLE = 1e-9
 _MOST_UNITS_IN_SINGLE = 8192
 
 
@@ -96,22 +96,9 @@ def level_contrasts(codes: Ints, count: int, units: Units) -> Floats:
 
 
 def orthonormal(rows: Floats, units: Units, first: int) -> Floats:
-    """Centre within blocks and scale to length 1, with Gram-Schmidt among the contrasts from `first` on.
-
-    A missing value becomes 0, and so does a contrast of which nothing is left.
-    """
+    """By column, contrast and unit. Those from `first` on are made orthogonal to each other."""
     rows = units.centred(rows.reshape(-1, units.n)).reshape(rows.shape)
-    for at in range(len(rows[0])):
-        own = rows[:, at]
-        before = squares = _squares(own)
-        if np.isnan(squares).any():
-            before = squares = _squares(np.nan_to_num(own, copy=False))
-        if at > first:
-            earlier = rows[:, first:at]
-            own -= np.einsum("ck,cku->cu", np.einsum("cku,cu->ck", earlier, own), earlier)
-            squares = _squares(own)
-        remains: Flags = squares > _NEGLIGIBLE * before
-        own *= np.divide(1, np.sqrt(squares), out=np.zeros(len(own)), where=remains)[:, None]
+    orthonormalise(rows, first)
     return rows
 
 
@@ -127,8 +114,3 @@ def whole_length(units: Units) -> float:
 def as_whole_numbers(contrasts: Floats, units: Units) -> Array:
     kind = np.float32 if units.n <= _MOST_UNITS_IN_SINGLE else np.float64
     return np.rint(contrasts * whole_length(units)).astype(kind)
-
-
-def _squares(rows: Floats) -> Floats:
-    squares: Floats = np.einsum("cu,cu->c", rows, rows)
-    return squares

@@ -6,15 +6,18 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from rfselect.forest.runtime.compiling import Emit, entry_point, operation, signed
+from rfselect.forest.runtime.compiling import Emit, entry_point, kernel, operation, signed
 from rfselect.forest.runtime.records import Array
 from rfselect.forest.runtime.streams import advance, scaled, tree_state
-from rfselect.forest.simd.lanes import ones_in
+from rfselect.forest.simd.lanes import filled, lane_sum, load, ones_in
 
 OCTAVES = 24
 """Odds from 2^-24 to 2^24 have a grade of their own."""
 STEPS_PER_OCTAVE = 512
 _DROPPED_BITS = 14
+_DOUBLES = 8
+"""In one vector."""
+_NEGLIGIBLE = 1e-9
 _FIRST_STEP = (127 - OCTAVES) * STEPS_PER_OCTAVE
 _LAST_STEP = 2 * OCTAVES * STEPS_PER_OCTAVE - 1
 
@@ -36,6 +39,60 @@ def _float_bits(typing: Any, value: Any) -> tuple[Any, Emit]:
     return types.int32(types.float32), lambda _, builder, __, values: builder.bitcast(
         values[0], ir.IntType(32)
     )
+
+
+@kernel
+def _dot(first: Array, second: Array) -> float:
+    """Added up in the same order on any CPU."""
+    sums, vectors = filled(load(first, 0), 0), len(first) // _DOUBLES
+    for at in range(vectors):
+        sums += load(first, at) * load(second, at)
+    total: float = lane_sum(sums)
+    for at in range(np.uint64(vectors * _DOUBLES), np.uint64(len(first))):
+        total += first[at] * second[at]
+    return total
+
+
+@entry_point
+def write_centred(values: Array, block_starts: Array, ones: Array, centred: Array) -> None:
+    """Each row less the mean of its known values in each block."""
+    for row in range(len(values)):
+        for block in range(len(block_starts) - 1):
+            start, stop = block_starts[block], block_starts[block + 1]
+            own, target = values[row, start:stop], centred[row, start:stop]
+            total, known = _dot(own, ones), len(own)
+            if total != total:
+                total, known = 0.0, 0
+                for unit in range(len(own)):
+                    is_known = own[unit] == own[unit]
+                    total, known = total + (own[unit] if is_known else 0.0), known + is_known
+            mean = total / known
+            for unit in range(len(own)):
+                target[unit] = own[unit] - mean
+
+
+@entry_point
+def orthonormalise(rows: Array, first: int) -> None:
+    """Scale each column's contrasts to length 1, with Gram-Schmidt among those from `first` on.
+
+    A missing value becomes 0, and so does a contrast of which nothing is left.
+    """
+    for column in range(len(rows)):
+        for at in range(rows.shape[1]):
+            own = rows[column, at]
+            for unit in range(len(own)):
+                own[unit] = own[unit] if own[unit] == own[unit] else 0.0
+            before = squares = _dot(own, own)
+            for earlier in range(first, at):
+                other = rows[column, earlier]
+                share = _dot(own, other)
+                for unit in range(len(own)):
+                    own[unit] -= share * other[unit]
+            if at > first:
+                squares = _dot(own, own)
+            scale = 1 / np.sqrt(squares) if squares > _NEGLIGIBLE * before else 0.0
+            for unit in range(len(own)):
+                own[unit] *= scale
 
 
 @entry_point

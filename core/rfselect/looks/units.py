@@ -1,6 +1,6 @@
 """The independent units that the looks compare, and the blocks within which they can trade places.
 
-Planning uses this, so it needs no compiler.
+Planning uses this, so only `centred` needs the compiler.
 """
 
 import math
@@ -108,10 +108,15 @@ class Units:
 
     def centred(self, values: Floats) -> Floats:
         """Each row less its mean in each block, and its fit on the terms. Missing values stay missing."""
-        means = _known_means(values, self.block_starts)
-        centred = values - (means if self.n_blocks == 1 else means[:, self.blocks])
+        from rfselect.looks.kernels import write_centred
+
+        centred = np.empty(values.shape)
+        write_centred(np.ascontiguousarray(values, np.float64), self.block_starts, np.ones(self.n), centred)
         if len(self.terms):
-            centred -= np.where(np.isnan(centred), 0, centred) @ self.terms.T @ self.terms
+            slopes = centred @ self.terms.T
+            gaps = np.isnan(slopes[:, 0])
+            slopes[gaps] = np.nan_to_num(centred[gaps]) @ self.terms.T
+            centred -= slopes @ self.terms
         return centred
 
 

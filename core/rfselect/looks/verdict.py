@@ -16,7 +16,6 @@ from rfselect.looks.shadows import Forests
 from rfselect.looks.survey import View
 from rfselect.parts import Control
 from rfselect.significance import q_values
-from rfselect.threads import without_blas_threads
 
 
 class Verdict(NamedTuple):
@@ -49,10 +48,9 @@ def take_looks(
     control: Control,
 ) -> Verdict:
     """Weighted Bonferroni over each variable's looks, and then Benjamini-Hochberg over the variables."""
-    with without_blas_threads():
-        survey = view.survey(control)
-        direct = look_directly(view, survey, alpha, seed, control)
-        pairs = look_for_pairs(view, survey, search, alpha, control)
+    survey = view.survey(control)
+    direct = look_directly(view, survey, alpha, seed, control)
+    pairs = look_for_pairs(view, survey, search, alpha, control)
     count, goes_further = len(direct.p_value), power.looks_beyond_shifts(view.units)
     forest_share, pair_share = power.FOREST_SHARE * goes_further, power.PAIR_SHARE * bool(search.splits)
     direct_share = 1 - forest_share - pair_share

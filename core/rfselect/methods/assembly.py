@@ -28,8 +28,9 @@ def assemble(
     rank[order] = np.arange(1, problem.p + 1)
     selected = np.zeros(problem.p, bool) if findings.selected is None else findings.selected
     chosen, unknown = order[selected[order]], np.full(problem.p, np.nan)
-    decision = np.full(problem.p, None if findings.selected is None else "rejected", object)
-    decision[selected] = "confirmed"
+    decision = np.array([None if findings.selected is None else "rejected", "confirmed"], object)[
+        1 * selected
+    ]
     if findings.tentative is not None:
         decision[findings.tentative] = "tentative"
     columns = {
@@ -77,6 +78,8 @@ def assemble(
 
 def _spread(values: Array, rows: Ints, length: int) -> Array:
     """Into table order, with null in the rows of excluded variables."""
-    column = np.full(length, {"f": np.nan, "b": False, "O": None}[values.dtype.kind], values.dtype)
+    column = np.empty(length, values.dtype)
+    if len(rows) < length:
+        column[:] = {"f": np.nan, "b": False, "O": None}[values.dtype.kind]
     column[rows] = values
     return column

@@ -11,7 +11,7 @@ from rfselect.data.labels import differs_like_ids
 from rfselect.problem import names
 from rfselect.problem.association import association
 from rfselect.problem.design import in_mixed_block
-from rfselect.problem.display import Display
+from rfselect.problem.display import Display, within_known
 from rfselect.problem.outcome import outcome_columns
 from rfselect.problem.predictors import role_columns
 from rfselect.problem.problem import Problem
@@ -113,16 +113,13 @@ def sample_map(display: Display) -> Arrays:
     positions = numbers[spaced(len(numbers), _MOST_VARIABLES_MAPPED)]
     chunks = np.array_split(positions, max(1, min(len(positions), len(positions) * problem.n >> 20)))
     values = np.concatenate([display.logged(problem.read(own), own)[:, samples] for own in chunks])
-    values = np.ma.masked_invalid(
-        values / np.maximum(np.fmax.reduce(np.abs(values), axis=1), 1e-300)[:, None]
-    )
-    values = ((values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, keepdims=True)).filled(0)
+    values = _standardised(values)
     if not values.any():
         return {}
     # Subspace iteration, since a whole decomposition would cost more than a small analysis.
     basis = np.random.default_rng(0).normal(size=(len(samples), _DIRECTIONS))
-    for _ in range(_ROUNDS):
-        basis = np.linalg.qr(values.T @ (values @ basis))[0]
+    for _ in range(_ROUNDS // 2):
+        basis = np.linalg.qr(values.T @ (values @ (values.T @ (values @ basis))))[0]
     sizes, turn = np.linalg.svd(values @ basis, full_matrices=False)[1:]
     scores = (turn[:2] @ basis.T) * sizes[:2, None]
     scores = np.round(scores * np.sign((scores**3).sum(axis=1, keepdims=True) + 1e-6), 4)
@@ -141,6 +138,16 @@ def sample_map(display: Display) -> Arrays:
         ).as_levels()
         labels |= {"batch": [[batches[0]], [*levels]]}
     return figures | {"map_labels": np.array(json.dumps(labels))}
+
+
+def _standardised(rows: Floats) -> Floats:
+    """With 0 where a value is missing, or does not vary."""
+    rows = rows / np.maximum(np.fmax.reduce(np.abs(rows), axis=1), 1e-300)[:, None]
+    rows, missing = within_known(rows, np.zeros(rows.shape[1], np.int64)), np.isnan(rows)
+    rows[missing] = 0
+    variances = np.einsum("cs,cs->c", rows, rows) / np.maximum(rows.shape[1] - missing.sum(axis=1), 1)
+    rows *= np.where(variances > 1e-28, np.maximum(variances, 1e-28) ** -0.5, 0)[:, None]
+    return rows
 
 
 def shown_outcome(problem: Problem) -> Floats:

@@ -10,7 +10,8 @@ from scipy import special
 
 from rfselect.arrays import Floats, Ints
 from rfselect.forest.ranks.encoding import dense_ranks
-from rfselect.forest.ranks.midranks import centred_midranks
+from rfselect.forest.ranks.midranks import ByRun, by_run, centred_midranks
+from rfselect.forest.runtime.compiling import entry_point
 from rfselect.forest.runtime.records import Array
 from rfselect.looks.units import Units
 from rfselect.problem.display import within_known
@@ -29,23 +30,33 @@ def ranks_within_blocks(ranks: Array, units: Units) -> Floats:
     """From dense ranks to midranks about each block's middle, with 0 where missing."""
     if units.n_blocks == 1:
         return centred_midranks(ranks)
-    apart = np.where(ranks > 0, ranks + units.blocks * (units.n + 1.0), np.nan)
-    centred: Floats = np.nan_to_num(
-        within_known(centred_midranks(dense_ranks(apart)) + 0 * apart, units.blocks)
-    )
-    return np.round(2 * centred) / 2
+    midranks = np.where(ranks > 0, centred_midranks(_block_after_block(ranks, units)), np.nan)
+    return np.round(2 * np.nan_to_num(within_known(midranks, units.blocks))) / 2
 
 
-def auc(ranks: Array, units: Units, reference: int) -> tuple[Interval, Ints]:
+def _block_after_block(ranks: Array, units: Units) -> Array:
+    if units.n_blocks == 1:
+        return ranks
+    return dense_ranks(np.where(ranks > 0, ranks + units.blocks * (units.n + 1.0), np.nan))
+
+
+def auc(ranks: Array, units: Units, reference: int, counted: ByRun | None) -> tuple[Interval, Ints]:
     """Of the class that stands out most from the rest, with that class. Of two, it is not the reference.
 
     Blocks have van Elteren's weights. The interval is Wilson's, with the variance of Wilcoxon's test.
+    `counted` has the ranks by block and class, if they are at hand.
     """
     classes = units.outcome.y.astype(np.int64)
     starts = np.flatnonzero(np.diff(units.blocks * units.n * 2 + classes, prepend=-1))
-    sizes = np.add.reduceat(ranks > 0, starts, axis=1, dtype=np.int64)
-    in_block = np.add.reduceat(sizes, np.searchsorted(starts, units.block_starts[:-1]), axis=1)
-    in_block = in_block[:, units.blocks[starts]]
+    sizes, rank_sums, _ = counted or by_run(
+        _block_after_block(ranks, units), np.append(starts, units.n), False
+    )
+    in_block, block_sums = (
+        np.add.reduceat(each, np.searchsorted(starts, units.block_starts[:-1]), axis=1)[
+            :, units.blocks[starts]
+        ]
+        for each in (sizes, rank_sums)
+    )
     order = np.argsort(classes[starts], kind="stable")
     present, firsts = np.unique(classes[starts][order], return_index=True)
 
@@ -54,7 +65,7 @@ def auc(ranks: Array, units: Units, reference: int) -> tuple[Interval, Ints]:
         sums[:, present] = np.add.reduceat((terms / (in_block + 1))[:, order], firsts, axis=1)
         return sums
 
-    sums = by_class(np.add.reduceat(ranks_within_blocks(ranks, units), starts, axis=1))
+    sums = by_class(rank_sums - sizes * (block_sums / np.maximum(in_block, 1)))
     pairs = by_class(sizes * (in_block - sizes))
     marked = np.full(len(sums), 1 - reference)
     if sums.shape[1] > 2:
@@ -71,18 +82,23 @@ def difference(values: Floats, marked: Ints, units: Units) -> Interval:
     """Of each variable's marked class from the rest, by least squares with a term for each block."""
     classes, own = np.unique(marked, return_inverse=True)
     flags = np.array(units.outcome.y == classes[:, None], np.float64)
-    sides, centred = units.centred(flags)[own], units.centred(values)
-    freedom = np.full(len(values), units.freedom - 1)
-    if (gaps := np.isnan(centred).any(axis=1)).any():
-        sides[gaps] = np.nan_to_num(units.centred(flags[own[gaps]] + 0 * values[gaps]))
-        known = np.add.reduceat(~np.isnan(values[gaps]), units.block_starts[:-1], axis=1, dtype=np.int64)
-        freedom[gaps], centred[gaps] = (
-            np.maximum(known - 1, 0).sum(axis=1) - 1 - len(units.terms),
-            np.nan_to_num(centred[gaps]),
+    sides, centred = units.centred(flags), units.centred(values)
+    spread, freedom = _dot(sides, sides)[own], np.full(len(values), units.freedom - 1)
+    products, squares = _dot(sides[own] if len(sides) > 1 else sides, centred), _dot(centred, centred)
+    if (gaps := np.isnan(squares)).any():
+        sides, centred = (
+            np.nan_to_num(each)
+            for each in (units.centred(flags[own[gaps]] + 0 * values[gaps]), centred[gaps])
         )
-    spread, products = _dot(sides, sides), _dot(sides, centred)
+        spread[gaps], products[gaps], squares[gaps] = (
+            _dot(sides, sides),
+            _dot(sides, centred),
+            _dot(centred, centred),
+        )
+        known = np.add.reduceat(~np.isnan(values[gaps]), units.block_starts[:-1], axis=1, dtype=np.int64)
+        freedom[gaps] = np.maximum(known - 1, 0).sum(axis=1) - 1 - len(units.terms)
     slope = _ratio(products, spread)
-    error = np.sqrt(_ratio(np.maximum(_dot(centred, centred) - slope * products, 0), freedom * spread))
+    error = np.sqrt(_ratio(np.maximum(squares - slope * products, 0), freedom * spread))
     distinct, places = np.unique(freedom, return_inverse=True)
     half = special.stdtrit(distinct, 0.975)[places] * error
     return Interval(slope, slope - half, slope + half)
@@ -118,21 +134,14 @@ def hazard_ratio(values: Floats, ranks: Array, units: Units) -> Interval:
     deviation = np.sqrt(_ratio(_dot(plain, plain), known.sum(axis=1) - units.n_blocks))
     x = np.nan_to_num(centred / np.where((ranks.max(axis=1) == 2), step, deviation)[:, None])
 
-    def at_risk(terms: Floats) -> Floats:
-        sums = np.zeros((len(terms), units.n + 1))
-        np.cumsum(terms, axis=1, out=sums[:, 1:])
-        return sums[:, last] - sums[:, first]
-
     slope, information, open_ = np.zeros(len(x)), np.zeros(len(x)), np.arange(len(x))
     longest = np.full(len(x), _LONGEST_STEP)
     previous = np.zeros(len(x))
     for _ in range(_MOST_STEPS):
-        own, counted = x[open_], known[open_][:, events]
+        own, (score, curvature) = x[open_], np.empty((2, len(open_)))
         risks = np.exp(np.clip(slope[open_, None] * own, -15, 15)) * known[open_]
-        total = np.maximum(at_risk(risks), 1e-300)
-        mean = at_risk(risks * own) / total
-        information[open_] = ((at_risk(risks * own**2) / total - mean**2) * counted).sum(axis=1)
-        move = np.nan_to_num(_ratio(((own[:, events] - mean) * counted).sum(axis=1), information[open_]))
+        _write_cox_terms(own, risks, events, first, last, np.zeros((units.n + 1, 3)), score, curvature)
+        information[open_], move = curvature, np.nan_to_num(_ratio(score, curvature))
         # Newton's steps swing about the answer where a variable has an outlier, so each turn halves them.
         longest[open_] = np.where(move * previous[open_] < 0, np.abs(previous[open_]) / 2, longest[open_])
         previous[open_] = np.clip(move, -longest[open_], longest[open_])
@@ -143,6 +152,29 @@ def hazard_ratio(values: Floats, ranks: Array, units: Units) -> Interval:
     information[open_] = 0
     half = _Z / np.sqrt(np.where(information > 1e-3, information, np.nan))
     return Interval(np.exp(slope + 0 * half), np.exp(slope - half), np.exp(slope + half))
+
+
+@entry_point
+def _write_cox_terms(
+    x: Floats, risks: Floats, events: Ints, first: Ints, last: Ints, sums: Floats, score: Floats,
+    information: Floats,
+) -> None:  # fmt: skip
+    """Of the log partial likelihood. Units from `first` up to `last` are at risk at each event."""
+    for row in range(len(x)):
+        total = weighted = squares = 0.0
+        for unit in range(x.shape[1]):
+            risk, value = risks[row, unit], x[row, unit]
+            total, weighted, squares = total + risk, weighted + risk * value, squares + risk * value * value
+            sums[unit + 1, 0], sums[unit + 1, 1], sums[unit + 1, 2] = total, weighted, squares
+        slope = curvature = 0.0
+        for at in range(len(events)):
+            event, start, stop = np.uint64(events[at]), np.uint64(first[at]), np.uint64(last[at])
+            if risks[row, event] > 0:
+                share = 1 / max(sums[stop, 0] - sums[start, 0], 1e-300)
+                mean = (sums[stop, 1] - sums[start, 1]) * share
+                slope += x[row, event] - mean
+                curvature += (sums[stop, 2] - sums[start, 2]) * share - mean * mean
+        score[row], information[row] = slope, curvature
 
 
 def _dot(first: Floats, second: Floats) -> Floats:

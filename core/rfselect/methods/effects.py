@@ -10,7 +10,7 @@ import numpy as np
 from rfselect.arrays import Arrays, Floats, Ints
 from rfselect.forest.engine import Engine
 from rfselect.forest.ranks.encoding import dense_ranks
-from rfselect.forest.ranks.midranks import by_class, centred_midranks
+from rfselect.forest.ranks.midranks import ByRun, by_run, centred_midranks
 from rfselect.forest.runtime.records import Columns
 from rfselect.looks.contrasts import Reading, read_units
 from rfselect.looks.units import Units, units_of
@@ -35,11 +35,12 @@ def effect_columns(display: Display, columns: Columns | None, seed: int, control
     def describe(chunk: slice) -> Arrays:
         positions = order[chunk]
         reading = read_units(problem, columns, units, positions)
-        ranks = reading.ranks
+        ranks, levelled = reading.ranks, None
         if len(problem.design.terms):
-            ranks = dense_ranks(units.averaged(display.levelled(problem.read(positions), positions)).round(9))
+            levelled = display.levelled(problem.read(positions), positions)
+            ranks = dense_ranks(units.averaged(levelled).round(9))
         if problem.outcome.classes:
-            return _class_effects(display, units, Reading(reading.values, ranks), positions)
+            return _class_effects(display, units, Reading(reading.values, ranks), levelled, positions)
         found: Arrays = {"effect": effect_sizes.rank_correlation(ranks, units)}
         if problem.outcome.task == "survival":
             values = display.logged(reading.values, positions)
@@ -68,12 +69,20 @@ def _named(name: str, interval: Interval) -> Arrays:
     return dict(zip((name, f"{name}_low", f"{name}_high"), interval, strict=True))
 
 
-def _class_effects(display: Display, units: Units, reading: Reading, positions: Ints) -> Arrays:
+def _class_effects(
+    display: Display, units: Units, reading: Reading, levelled: Floats | None, positions: Ints
+) -> Arrays:
     problem, classes = display.problem, display.problem.outcome.classes
-    auc, marked = effect_sizes.auc(reading.ranks, units, classes.index((problem.spec.classes or classes)[0]))
-    found: Arrays = {"effect": 2 * auc.value - 1, "marks": marked}
+    counted, medians = None, {}
     if len(classes) <= MOST_MEDIAN_COLUMNS:
-        found |= _medians(display, units, reading, positions)
+        as_read = not display.adjusts and units.n == problem.n
+        values = reading.values if as_read else _shown(display, levelled, positions)
+        starts = np.append(0, np.cumsum(problem.outcome.class_sizes))
+        by_class = by_run(reading.ranks if as_read else dense_ranks(values), starts, True)
+        counted, medians = by_class if as_read else None, _medians(display, values, by_class, positions)
+    reference = classes.index((problem.spec.classes or classes)[0])
+    auc, marked = effect_sizes.auc(reading.ranks, units, reference, counted)
+    found: Arrays = {"effect": 2 * auc.value - 1, "marks": marked, **medians}
     change = effect_sizes.difference(display.logged(reading.values, positions), marked, units)
     are_ratios = display.amounts.any()
     applies = display.amounts[positions] if are_ratios else ~display.labelled[positions]
@@ -90,16 +99,19 @@ def _class_effects(display: Display, units: Units, reading: Reading, positions: 
     return found
 
 
-def _medians(display: Display, units: Units, reading: Reading, positions: Ints) -> Arrays:
+def _shown(display: Display, levelled: Floats | None, positions: Ints) -> Floats:
+    if levelled is None:
+        return display.adjusted(display.problem.read(positions), positions)
+    return display.unscaled(levelled, positions)
+
+
+def _medians(display: Display, values: Floats, counted: ByRun, positions: Ints) -> Arrays:
     """Of the samples, as the plots show them."""
-    problem, (values, ranks) = display.problem, reading
-    if display.adjusts or units.n < problem.n:
-        values = display.adjusted(problem.read(positions), positions)
-        ranks = dense_ranks(values)
-    counted = by_class(ranks, np.append(0, np.cumsum(problem.outcome.class_sizes)))
     halves = values[np.arange(len(values))[:, None, None], counted.middles] / 2
     medians = np.where((counted.sizes > 0) & ~display.labelled[positions, None], halves.sum(axis=2), np.nan)
-    return {f"median_{label}": own for label, own in zip(problem.outcome.classes, medians.T, strict=True)}
+    return {
+        f"median_{label}": own for label, own in zip(display.problem.outcome.classes, medians.T, strict=True)
+    }
 
 
 def clusters(engine: Engine, selected: Ints, control: Control) -> Floats:

@@ -16,6 +16,7 @@ from rfselect.parts import Control, Estimate, Plan, Stage, run_stages
 from rfselect.problem.problem import Problem
 from rfselect.result import Result, SelectionSummary
 from rfselect.spec import Analysis, ImportanceName, MethodOptions
+from rfselect.threads import without_blas_threads
 
 if TYPE_CHECKING:
     from rfselect.forest.engine import Engine
@@ -135,15 +136,17 @@ class Selection(Plan, Generic[Options, Summary]):
         return Stage(len(self.workload.parts))
 
     def run_part(self, state: Arrays, index: int, control: Control) -> Arrays:
-        return self.workload.run(index, self.engine(control), control)
+        with without_blas_threads():
+            return self.workload.run(index, self.engine(control), control)
 
     def gather(self, state: Arrays, outputs: Iterable[Arrays]) -> Stage | Iterator[Arrays]:
         """The next stage or, after the last, the sums of `forests()` and then of the side forests."""
         return self.workload.collect(outputs)
 
     def advance(self, state: Arrays, outputs: Iterable[Arrays], control: Control) -> Stage | Result:
-        step = self.gather(state, outputs)
-        return step if isinstance(step, Stage) else self._result(step, control)
+        with without_blas_threads():
+            step = self.gather(state, outputs)
+            return step if isinstance(step, Stage) else self._result(step, control)
 
     def findings(self, control: Control) -> Findings[Summary]:
         """Run every stage here, but make no result of what the method concludes."""
@@ -152,7 +155,8 @@ class Selection(Plan, Generic[Options, Summary]):
             step = self.gather(state, outputs)
             return step if isinstance(step, Stage) else self.conclude(step, self.engine(control), control)
 
-        return run_stages(self, advance, control)
+        with without_blas_threads():
+            return run_stages(self, advance, control)
 
     def _result(self, forests: Iterator[Arrays], control: Control) -> Result:
         from rfselect.methods.assembly import assemble

@@ -9,7 +9,6 @@ from rfselect.forest.request import Request
 from rfselect.methods.findings import Findings, Summary
 from rfselect.parts import Control
 from rfselect.significance import q_values
-from rfselect.threads import without_blas_threads
 
 if TYPE_CHECKING:
     from rfselect.forest.engine import Engine
@@ -46,7 +45,6 @@ def mark_those_holding_up(findings: Findings[Summary], engine: "Engine", control
     holds_up = np.zeros(engine.problem.p, bool)
     if findings.selected is not None and findings.selected.any():
         view = View(engine.problem, engine.columns, units_of(engine.problem, engine.seed))
-        with without_blas_threads():
-            direct = look_directly(view, view.survey(control), HOLDING_UP_AT, engine.seed, control)
+        direct = look_directly(view, view.survey(control), HOLDING_UP_AT, engine.seed, control)
         holds_up = findings.selected & (q_values(direct.p_value, "bh") <= HOLDING_UP_AT)
     findings.columns["holds_up"], findings.summary["holding_up"] = holds_up, int(holds_up.sum())

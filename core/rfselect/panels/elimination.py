@@ -23,7 +23,9 @@ class Elimination:
         """The covariates are in every forest, so that a variable earns little by standing in for them."""
         design, values, outcome = cohort.design, cohort.values, cohort.outcome
         if design.adjusts:
-            values = np.where(cohort.categorical[:, None], values, adjusted(values, design, seed, 0))
+            values = np.where(
+                cohort.categorical[:, None], values, adjusted(values, design, seed, 0, dense_ranks)
+            )
             if outcome.task == "regression":
                 outcome = replace(outcome, y=less_block_medians(outcome.y, design.blocks))
         self._cohort = replace(cohort, values=values, outcome=outcome)

@@ -5,6 +5,8 @@ replicates would show in the result, and that number often follows the outcome.
 """
 
 import itertools
+from collections.abc import Callable
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -13,6 +15,9 @@ from numpy.random import PCG64, Generator
 from rfselect.arrays import Floats, Ints
 from rfselect.problem.design import Design
 from rfselect.problem.projection import residuals, within
+
+Rank = Callable[[Floats], Ints]
+"""Gives each row's dense ranks from 1, with 0 where missing."""
 
 
 class _Draws:
@@ -27,11 +32,11 @@ class _Draws:
         return Generator(stream).random((len(self._columns), width))
 
 
-def adjusted(values: Floats, design: Design, seed: int, first_column: int) -> Floats:
+def adjusted(values: Floats, design: Design, seed: int, first_column: int, rank: Rank) -> Floats:
     """`values` has a row for each column from `first_column` on."""
     random = _Draws(seed, range(first_column, first_column + len(values)))
     if len(design.terms):
-        return _regressed(values, design, random)
+        return _regressed(rank(values), design, random, rank)
     if design.within_subjects:
         values = _centred(values, design, random)
     return _aligned(values, design, random) if design.strata.any() else values
@@ -44,23 +49,21 @@ def less_block_medians(y: Floats, blocks: Ints) -> Floats:
     return centred
 
 
-def _regressed(values: Floats, design: Design, random: _Draws) -> Floats:
+def _regressed(ranks: Ints, design: Design, random: _Draws, rank: Rank) -> Floats:
     """Normal scores less their fit on the terms, and scaled to one spread in every stratum.
 
     Ties and missing values fall at random, or their residuals would spell out the covariates for a forest.
     """
-    count, missing = values.shape[1], np.isnan(values)
-    quantiles = np.array([NormalDist().inv_cdf((at + 0.5) / count) for at in range(count)])
-    order, scores = np.argsort(values, axis=1), np.empty(values.shape)
-    steps = np.diff(np.take_along_axis(values, order, axis=1), axis=1) != 0
-    draws, tied = random.uniform(count), ~steps.all(axis=1)
-    order[tied] = np.lexsort((draws[tied], values[tied]), axis=1)
-    np.put_along_axis(scores, order, quantiles, axis=1)
-    if missing.any():
-        # The known values get the whole range of scores, and the missing ones random scores.
-        known = np.maximum(count - missing.sum(axis=1, keepdims=True), 1)
-        places = np.where(missing, draws, (np.argsort(order, axis=1) + 0.5) / known)
-        scores = np.where(known < count, quantiles[(places * count).astype(np.int64)], scores)
+    count = ranks.shape[1]
+    if not (untied := ranks.max(axis=1) == count).all():
+        draws, missing = random.uniform(count), ranks == 0
+        ranks[~untied] = rank((ranks + draws)[~untied])
+        if missing.any():
+            # The known values get the whole range of scores, and the missing ones random scores.
+            lacking = missing.sum(axis=1, keepdims=True)
+            places = np.where(missing, draws, (ranks - lacking - 0.5) / np.maximum(count - lacking, 1))
+            ranks = np.where(lacking > 0, 1 + (places * count).astype(np.int64), ranks)
+    scores = _normal_scores(count).take(ranks - 1)
     if design.spans_strata:
         scores = within(scores, design.strata)
     scores = residuals(within(scores, design.blocks), design.basis)
@@ -69,6 +72,11 @@ def _regressed(values: Floats, design: Design, random: _Draws) -> Floats:
         scores /= np.sqrt(squares - within(squares, design.blocks) + 1e-9)
     # Rounding keeps the ranks the same however the products were summed.
     return scores.round(9)
+
+
+@lru_cache(maxsize=4)
+def _normal_scores(count: int) -> Floats:
+    return np.array([NormalDist().inv_cdf((at + 0.5) / count) for at in range(count)])
 
 
 def _one_of_each(groups: Ints, random: _Draws) -> Ints:

@@ -69,7 +69,10 @@ class Display:
 
     def adjusted(self, values: Floats, positions: Ints) -> Floats:
         """From prepared values to the data's own units."""
-        values, scaling = self.levelled(values, positions), self.problem.preparation.scaling
+        return self.unscaled(self.levelled(values, positions), positions)
+
+    def unscaled(self, values: Floats, positions: Ints) -> Floats:
+        scaling = self.problem.preparation.scaling
         return scaling.unlogged(values, positions) if scaling else values
 
     def levelled(self, values: Floats, positions: Ints) -> Floats:
@@ -77,13 +80,10 @@ class Display:
         if self.levels is None:
             return values
         (sides, fit, basis), own = self._fit, ~self.labelled[positions]
-        slopes = np.einsum("cs,ks->ck", np.nan_to_num(within_known(values[own], self.levels)), fit)
-        rest = values[own] - np.einsum("ck,ks->cs", slopes, sides)
+        rest = values - _known(within_known(values, self.levels)) @ fit.T @ sides
         centred = within_known(rest, self.levels)
-        loadings = np.einsum("cs,ks->ck", np.nan_to_num(centred), basis)
-        values = values.copy()
-        values[own] -= within_known(rest, 0 * self.levels) - centred + np.einsum("ck,ks->cs", loadings, basis)
-        return values
+        nuisance = within_known(rest, 0 * self.levels) - centred + _known(centred) @ basis.T @ basis
+        return np.where(own[:, None], values - nuisance, values)
 
     @cached_property
     def _fit(self) -> tuple[Floats, Floats, Floats]:
@@ -91,6 +91,10 @@ class Display:
         sides, basis = self.problem.outcome.sides, basis_of(self.problem.design.terms, self.levels)
         fit = np.linalg.pinv(residuals(within(sides, self.levels), basis).T, 1e-9)
         return sides, np.asarray(fit, np.float64), basis
+
+
+def _known(rows: Floats) -> Floats:
+    return np.where(np.isnan(rows), 0, rows)
 
 
 def within_known(rows: Floats, blocks: Ints) -> Floats:

@@ -68,5 +68,6 @@ _OUTER_NAMES = 1000
 def matching(pattern: re.Pattern[str], dataset: Dataset) -> list[str]:
     """Matching a million names takes seconds, and among so many these stand at either end, or hold text."""
     outer = [*dataset.names[:_OUTER_NAMES], *dataset.names[-_OUTER_NAMES:]]
-    suspects = dict.fromkeys([*dataset.annotations, *dataset.levels, *outer])
-    return [name for name in suspects if pattern.fullmatch(name)]
+    # No pattern takes a name like TP53, and this is the quicker test.
+    outer = [name for name in outer if not (name.isalnum() and name[-1].isdigit())]
+    return list(filter(pattern.fullmatch, dict.fromkeys([*dataset.annotations, *dataset.levels, *outer])))

@@ -40,7 +40,7 @@ def recodings(dataset: Dataset, spec: Analysis, rows: Ints, outcome: Outcome, us
 
     found = list(filter(is_recoding, suspects.tolist()))
     half = other_half(dataset, spec, rows, names.EVENT)
-    found += [dataset.positions[half]] if half in dataset.positions else []
+    found += [dataset.positions[half]] if half and half in dataset.positions else []
     asked = {*spec.include, *spec.categorical, *spec.ordered}
     return np.array([at for at in found if dataset.names[at] not in asked], np.int64)
 

@@ -1,5 +1,7 @@
 """Finding the smallest form that loses nothing."""
 
+from itertools import product
+
 import numpy as np
 
 from rfselect.data.matrices.base import Cells, Matrix
@@ -9,7 +11,8 @@ from rfselect.data.matrices.sparse import Sparse
 from rfselect.threads import column_chunks
 
 _CELLS_AT_ONCE = 1 << 17
-_GREATEST_CALL = 2
+_GREATEST_CALL, _NO_BYTE = 2, 255
+_FEWEST_CELLS_COPIED, _TILE = 1 << 21, (64, 1024)
 
 
 def compacted(matrix: Matrix) -> Matrix:
@@ -31,6 +34,27 @@ def compacted(matrix: Matrix) -> Matrix:
         codes = np.fmin(matrix.read(columns[chunk]), missing).astype(kind)
         kept[chunk] = pack(codes) if are_calls else codes
     return Calls(kept, samples) if are_calls else Dense(kept.T, missing)
+
+
+def in_bytes(values: Cells) -> Dense:
+    """A large array of small whole numbers as a byte each, column after column. Any other is left as it is.
+
+    An analysis reads each column several times, which is slow from a wide array that lies row after row.
+    """
+    if values.size < _FEWEST_CELLS_COPIED or (values.itemsize == 1 and values.flags.f_contiguous):
+        return Dense(values)
+    kept = np.empty(values.shape, np.uint8, order="F")
+    for row, column in product(
+        *(range(0, size, step) for size, step in zip(values.shape, _TILE, strict=True))
+    ):
+        tile = np.s_[row : row + _TILE[0], column : column + _TILE[1]]
+        with np.errstate(invalid="ignore"):
+            codes = values[tile].astype(np.uint8)
+        differing = codes != values[tile]
+        if codes.max() == _NO_BYTE or (differing.any() and not np.isnan(values[tile][differing]).all()):
+            return Dense(values)
+        kept[tile] = codes | _NO_BYTE * differing.view(np.uint8)
+    return Dense(kept, _NO_BYTE)
 
 
 def _smallest_type(values: Cells, missing: int | None, may_be_whole: bool = True) -> tuple[np.dtype, float]:

@@ -17,69 +17,74 @@ _GREATEST = np.finfo(np.float64).max
 
 def encode(problem: Problem, with_values: bool, seed: int, control: Control) -> Columns:
     """The predictors in name order. `with_values` keeps what midway thresholds and association tests need."""
-    ranks = new_ranks(problem.p, problem.n, np.min_scalar_type(problem.n + 1))
+    ranks = new_ranks(problem.p, problem.n, np.dtype(np.uint8))
     values = np.empty((problem.p if with_values else 0, problem.n + 1))
     categorical = problem.predictors.many_levels[problem.columns]
     traits = (categorical * CATEGORICAL).astype(np.uint8)
-    encoded = Columns(ranks, traits, np.arange(problem.p, dtype=np.uint32), values, np.empty(0, np.uint32))
     # Neighbours in the file are cheapest to read, but random tie-breaks must follow the names.
     adjusts = problem.design.adjusts
     order = np.arange(problem.p) if adjusts else np.argsort(problem.columns)
 
-    def encode_chunk(chunk: slice) -> int:
-        positions = order[chunk]
-        raw = problem.read(positions)
+    def encode_chunk(chunk: slice) -> tuple[Columns, int]:
+        raw = problem.read(order[chunk])
         if adjusts:
-            numeric = ~categorical[positions]
-            raw[numeric] = adjusted(raw, problem.design, seed, chunk.start)[numeric]
-        return _rank(raw, positions, encoded)
+            own = adjusted(raw, problem.design, seed, chunk.start, dense_ranks)
+            raw = np.where(categorical[order[chunk], None], raw, own)
+        return _ranked(raw, with_values)
 
-    most = 0
-    for count in ordered_map(encode_chunk, column_chunks(problem.p, problem.n), control.threads):
-        most = max(most, count)
+    most, chunks = 0, column_chunks(problem.p, problem.n)
+    for chunk, (own, greatest) in zip(
+        chunks, ordered_map(encode_chunk, chunks, control.threads), strict=True
+    ):
+        most, done, positions = max(most, greatest), order[: chunk.start], order[chunk]
+        if np.min_scalar_type(most + 1) != ranks.dtype:
+            narrow, ranks = ranks, new_ranks(problem.p, problem.n, np.min_scalar_type(most + 1))
+            ranks[done] = narrow[done]
+        ranks[positions] = own.ranks
+        traits[positions] |= own.traits
+        if with_values:
+            values[positions, : greatest + 1] = own.values[:, : greatest + 1]
         control.on_progress(0.0)
-    if np.min_scalar_type(most + 1) != ranks.dtype:
-        ranks = new_ranks(problem.p, problem.n, np.min_scalar_type(most + 1))
-        ranks[:] = encoded.ranks
-    return encoded._replace(ranks=ranks, values=np.ascontiguousarray(values[:, : most + 1]))
+    source, values = np.arange(problem.p, dtype=np.uint32), np.ascontiguousarray(values[:, : most + 1])
+    return Columns(ranks, traits, source, values, source[:0])
 
 
 def dense_ranks(values: Floats) -> Array:
     """Of each row, from 1, with 0 where missing."""
-    rows, samples = values.shape
+    return _ranked(np.ascontiguousarray(values), False)[0].ranks
+
+
+def _ranked(raw: Floats, with_values: bool) -> tuple[Columns, int]:
+    """With the greatest rank."""
+    rows, samples = raw.shape
     ranks, nothing = new_ranks(rows, samples, np.min_scalar_type(samples + 1)), np.empty(0, np.uint32)
-    encoded = Columns(ranks, np.zeros(rows, np.uint8), nothing, np.empty((0, samples + 1)), nothing)
-    _rank(np.ascontiguousarray(values), np.arange(rows), encoded)
-    return ranks
-
-
-def _rank(raw: Floats, positions: Ints, encoded: Columns) -> int:
-    """Returns the greatest rank."""
-    counted = np.empty(len(raw), bool)
-    most = _count_ranks(raw, positions, np.empty(_MOST_COUNTED + 2, np.uint32), counted, encoded)
-    if counted.all():
-        return most
-    if counted.any():
-        raw, positions = raw[~counted], positions[~counted]
-    return max(most, _sort_ranks(raw, positions, encoded))
+    encoded = Columns(
+        ranks, np.zeros(rows, np.uint8), nothing, np.empty((rows * with_values, samples + 1)), nothing
+    )
+    counted = np.empty(rows, bool)
+    most = _count_ranks(raw, np.empty(_MOST_COUNTED + 2, np.uint32), counted, encoded)
+    if not counted.all():
+        others = np.flatnonzero(~counted)
+        most = max(most, _sort_ranks(raw[others] if counted.any() else raw, others, encoded))
+    return encoded, most
 
 
 @entry_point
-def _count_ranks(raw: Floats, positions: Ints, rank_of: Array, counted: Array, encoded: Columns) -> int:
+def _count_ranks(raw: Floats, rank_of: Array, counted: Array, encoded: Columns) -> int:
     """Rank the columns of small whole numbers, such as genotypes, with no sort. Returns the greatest rank."""
     most = 0
-    for index in range(len(raw)):
-        own, column, greatest = raw[index], positions[index], 0
+    for column in range(len(raw)):
+        own, greatest = raw[column], 0
         # Measurements fail at their first value, so the full check runs only where it is likely to pass.
-        counted[index] = _slot(own[0]) >= 0 and _slot(own[len(own) // 2]) >= 0
-        if not counted[index]:
+        counted[column] = _slot(own[0]) >= 0 and _slot(own[len(own) // 2]) >= 0
+        if not counted[column]:
             continue
         own_ranks, least = encoded.ranks[column], 1
         for sample in range(len(own)):
             slot = _slot(own[sample])
             own_ranks[sample], least, greatest = slot, min(least, slot), max(greatest, slot)
-        counted[index] = least >= 0
-        if not counted[index]:
+        counted[column] = least >= 0
+        if not counted[column]:
             continue
         for slot in range(greatest + 1):
             rank_of[slot] = 0

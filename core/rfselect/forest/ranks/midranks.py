@@ -5,21 +5,21 @@ from typing import NamedTuple
 import numpy as np
 
 from rfselect.arrays import Floats, Ints
-from rfselect.forest.runtime.compiling import entry_point, inlined
+from rfselect.forest.runtime.compiling import entry_point, inlined, signed
 from rfselect.forest.runtime.records import Array
 
 _MOST_COUNTED_IN_TURN = 8
 """With so few ranks each increment would wait for the last, and a vectorised pass per rank is quicker."""
 
 
-class ByClass(NamedTuple):
-    """Per column and class, over the samples in which the column is known."""
+class ByRun(NamedTuple):
+    """Per column and run of samples, over those in which the column is known."""
 
     sizes: Ints
     rank_sums: Floats
     """Of centred midranks."""
     middles: Ints
-    """Two samples whose values average to the median."""
+    """Two samples whose values average to the median, if those were asked for."""
 
 
 def centred_midranks(ranks: Array) -> Floats:
@@ -29,12 +29,11 @@ def centred_midranks(ranks: Array) -> Floats:
     return centred
 
 
-def by_class(ranks: Array, starts: Ints) -> ByClass:
-    """`starts` bounds each class's run of samples."""
+def by_run(ranks: Array, starts: Ints, with_middles: bool) -> ByRun:
+    """`starts` bounds each run. The middles cost a step for every rank and run."""
     shape, counts = (len(ranks), len(starts) - 1), _counts_for(ranks)
-    found = ByClass(np.empty(shape, np.int64), np.empty(shape), np.zeros((*shape, 2), np.int64))
-    own, holder = np.zeros((2, len(counts)), np.uint32)
-    _write_by_class(ranks, starts, counts, own, holder, found)
+    found = ByRun(np.empty(shape, np.int64), np.empty(shape), np.zeros((*shape, 2 * with_middles), np.int64))
+    _write_by_run(ranks, starts, counts, np.zeros(len(counts), np.int64), found)
     return found
 
 
@@ -84,34 +83,33 @@ def _write_midranks(ranks: Array, doubled: Array, centred: Array) -> None:
 
 
 @entry_point
-def _write_by_class(
-    ranks: Array, starts: Ints, doubled: Array, own: Array, holder: Array, found: ByClass
-) -> None:
+def _write_by_run(ranks: Array, starts: Ints, doubled: Array, counts: Array, found: ByRun) -> None:
+    with_middles = found.middles.shape[2] > 0
     for column in range(len(ranks)):
-        values = ranks[column]
-        _doubled_midranks(values, doubled)
-        for label in range(len(starts) - 1):
-            total, in_turn = 0, len(own) <= _MOST_COUNTED_IN_TURN
-            if in_turn:
-                _count(values[starts[label] : starts[label + 1]], own)
-            for sample in range(np.uint32(starts[label]), np.uint32(starts[label + 1])):
-                rank = values[sample]
-                total += doubled[rank]
-                if not in_turn:
-                    own[rank] += 1
-                holder[rank] = sample
-            size, seen, lower, upper = starts[label + 1] - starts[label] - own[0], 0, 1, 1
-            own[0] = 0
-            for rank in range(1, len(own)):
-                seen += own[rank]
-                own[rank] = 0
-                lower, upper = lower + (2 * seen < size), upper + (2 * seen <= size)
-            found.sizes[column, label], found.rank_sums[column, label] = size, total / 2
-            if size:
-                found.middles[column, label, 0], found.middles[column, label, 1] = (
-                    holder[lower],
-                    holder[upper],
-                )
+        _doubled_midranks(ranks[column], doubled)
+        for run in range(len(starts) - 1):
+            own, total, size = ranks[column, starts[run] : starts[run + 1]], 0, 0
+            if with_middles:
+                _count(own, counts)
+                size, seen, lower, upper = len(own) - counts[0], 0, 1, 1
+                for rank in range(1, len(counts)):
+                    seen, total = seen + counts[rank], total + counts[rank] * doubled[rank]
+                    lower, upper = lower + (2 * seen < size), upper + (2 * seen <= size)
+                for side in range(2 * (size > 0)):
+                    found.middles[column, run, side] = starts[run] + _place_of(upper if side else lower, own)
+            else:
+                for sample in range(len(own)):
+                    total, size = total + doubled[own[sample]], size + (own[sample] > 0)
+            found.sizes[column, run], found.rank_sums[column, run] = size, total / 2
+
+
+@inlined
+def _place_of(rank: int, column: Array) -> int:
+    """The last. Going through all is quicker than stopping at the first, since it can be vectorised."""
+    place = np.uint32(0)
+    for sample in range(len(column)):
+        place = max(place, np.uint32(sample if column[sample] == np.uint32(rank) else 0))
+    return signed(place)
 
 
 @entry_point

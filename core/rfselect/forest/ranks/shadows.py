@@ -42,7 +42,15 @@ def subset(columns: Columns, kept: Ints) -> Columns:
 
 def permuted(columns: Columns, exchange: Exchange, seed: np.uint64, threads: int) -> Columns:
     """Every column under one permutation, which is the same as permuting the outcome."""
-    return _extended(columns, 0, 1, exchange, seed, True, threads)
+    return columns._replace(
+        ranks=_extended(columns.ranks[:0], columns.ranks, 1, exchange, seed, True, threads)
+    )
+
+
+def shuffled(columns: Columns, exchange: Exchange, seed: np.uint64, threads: int, fewest: int) -> Array:
+    """Each column's ranks under a permutation of its own, repeated until there are `fewest`."""
+    ranks = columns.ranks
+    return _extended(ranks[:0], ranks, -(-fewest // len(ranks)), exchange, seed, False, threads)
 
 
 def with_shadows(
@@ -52,7 +60,17 @@ def with_shadows(
 
     With `together`, all shadows share one permutation, and so keep their correlations.
     """
-    return _extended(columns, 1, -(-fewest // len(columns.ranks)), exchange, seed, together, threads)
+    ranks = columns.ranks
+    return _tiled(
+        columns, _extended(ranks, ranks, -(-fewest // len(ranks)), exchange, seed, together, threads)
+    )
+
+
+def with_permuted(
+    columns: Columns, shadows: Array, exchange: Exchange, seed: np.uint64, threads: int
+) -> Columns:
+    """The columns and then these shadows of them, all under one more permutation."""
+    return _tiled(columns, _extended(columns.ranks, shadows, 1, exchange, seed, True, threads))
 
 
 def with_unstored_shadows(columns: Columns, exchange: Exchange, seed: np.uint64) -> Columns:
@@ -65,30 +83,35 @@ def with_unstored_shadows(columns: Columns, exchange: Exchange, seed: np.uint64)
     )
 
 
+def _tiled(columns: Columns, ranks: Array) -> Columns:
+    traits, source = (np.tile(part, len(ranks) // len(part)) for part in (columns.traits, columns.source))
+    return columns._replace(ranks=ranks, traits=traits, source=source)
+
+
 def _extended(
-    columns: Columns,
+    kept: Array,
+    originals: Array,
     copies: int,
-    shadows: int,
     exchange: Exchange,
     seed: np.uint64,
     together: bool,
     threads: int,
-) -> Columns:
-    count, samples = columns.ranks.shape
-    ranks = new_ranks((copies + shadows) * count, samples, columns.ranks.dtype)
-    sets = ranks.reshape(copies + shadows, count, samples)
+) -> Array:
+    """The ranks `kept`, and then permuted copies of `originals`."""
+    count, samples = originals.shape
+    ranks = new_ranks(len(kept) + copies * count, samples, originals.dtype)
+    ranks[: len(kept)] = kept
+    sets = ranks[len(kept) :].reshape(copies, count, samples)
 
     def fill(chunk: slice) -> None:
-        own, stream = columns.ranks[chunk], scratch(1, np.uint64)
+        own, stream = originals[chunk], scratch(1, np.uint64)
         units, donors = scratch((2, samples), np.uint32)
-        sets[:copies, chunk] = own
-        for number in range(shadows):
-            first, target = 0 if together else number * count + chunk.start, sets[copies + number, chunk]
+        for number, target in enumerate(sets[:, chunk]):
+            first = 0 if together else number * count + chunk.start
             _write_shadows(own, exchange, seed, first, together, stream, units, donors, target)
 
     list(ordered_map(fill, column_chunks(count, samples // _CHEAPER_THAN_RANKING + 1), threads))
-    traits, source = (np.tile(part, copies + shadows) for part in (columns.traits, columns.source))
-    return columns._replace(ranks=ranks, traits=traits, source=source)
+    return ranks
 
 
 @entry_point

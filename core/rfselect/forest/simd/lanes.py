@@ -5,6 +5,7 @@ Integer lanes are unsigned. In an operator, a scalar on the right stands for tha
 """
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -189,12 +190,25 @@ def ones_in(typing: Any, bits: Any) -> tuple[Any, Emit]:
     return bits(bits), emit
 
 
+def _folded(builder: Any, vector: Any, combine: Callable[[Any, Any], Any]) -> Any:
+    """Every lane combined with all others, in an order that is the same on any CPU."""
+    count = vector.type.count
+    for power in reversed(range(count.bit_length() - 1)):
+        partners = ir.Constant(ir.VectorType(I32, count), [lane ^ (1 << power) for lane in range(count)])
+        vector = combine(vector, builder.shuffle_vector(vector, vector, partners))
+    return vector
+
+
 @operation
-def lane_sum(typing: Any, words: Any) -> tuple[Any, Emit]:
+def lane_sum(typing: Any, lanes: Any) -> tuple[Any, Emit]:
     """Of 64-bit lanes."""
-    return types.int64(words), lambda context, builder, _, values: _intrinsic(
-        builder, f"llvm.vector.reduce.add.v{words.count}i64", ir.IntType(64), values
-    )
+    real = isinstance(lanes.element, types.Float)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        sums = _folded(builder, values[0], builder.fadd if real else builder.add)
+        return builder.extract_element(sums, I32(0))
+
+    return (types.float64 if real else types.int64)(lanes), emit
 
 
 @operation
@@ -202,12 +216,10 @@ def first_greatest(typing: Any, scores: Any) -> tuple[Any, Emit]:
     """The first lane that holds the greatest score."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        greatest, count = values[0], scores.count
-        for power in range(count.bit_length() - 1):
-            partners = ir.Constant(ir.VectorType(I32, count), [lane ^ (1 << power) for lane in range(count)])
-            other = builder.shuffle_vector(greatest, greatest, partners)
-            greatest = builder.select(builder.fcmp_ordered(">", greatest, other), greatest, other)
-        found = builder.bitcast(builder.fcmp_ordered("==", values[0], greatest), ir.IntType(count))
+        greatest = _folded(
+            builder, values[0], lambda a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b)
+        )
+        found = builder.bitcast(builder.fcmp_ordered("==", values[0], greatest), ir.IntType(scores.count))
         return builder.zext(builder.cttz(found, cgutils.true_bit), context.get_value_type(types.intp))
 
     return types.intp(scores), emit
