@@ -8,7 +8,7 @@ import numpy as np
 from fastapi import Query, Response
 from pydantic import BaseModel
 
-from rfselect.data.dataset import Column, Dataset
+from rfselect.data.dataset import Column
 from rfselect.data.description import ColumnSummary, ColumnType, Role
 from rfselect.data.labels import as_label
 from rfselect_api.context import Service, keyed_router
@@ -108,7 +108,7 @@ async def get_corner(
 
 @lru_cache(maxsize=2)
 def _indexed_columns(database: Database, dataset_id: str) -> tuple[list[ColumnSummary], NameIndex]:
-    columns = list(matrices.columns(database, dataset_id))
+    columns = matrices.columns(database, dataset_id)
     return columns, NameIndex([column.name for column in columns])
 
 
@@ -119,14 +119,8 @@ def _columns(settings: Settings, dataset_id: str, query: RowPaging) -> str:
     return ColumnPage(items=items, next_cursor=cursor).model_dump_json()
 
 
-def _dataset(settings: Settings, dataset_id: str) -> Dataset:
-    return matrices.load(
-        connect(settings), dataset_id, settings.dataset_cache_bytes, settings.max_checked_cells
-    )
-
-
 def _levels(settings: Settings, dataset_id: str, query: LevelPaging) -> str:
-    codes, names = _dataset(settings, dataset_id).column(query.column).as_levels()
+    codes, names = matrices.whole_if_small(settings, dataset_id).column(query.column).as_levels()
     sizes = np.bincount(codes[codes >= 0])
     rows, cursor = query.page(NameIndex(names).find(query.search))
     items = [Level(name=names[row], samples=int(sizes[row])) for row in rows]
@@ -134,7 +128,7 @@ def _levels(settings: Settings, dataset_id: str, query: LevelPaging) -> str:
 
 
 def _corner(settings: Settings, dataset_id: str) -> Corner:
-    dataset = _dataset(settings, dataset_id)
+    dataset = matrices.whole_if_small(settings, dataset_id)
     shown: dict[Role, list[str]] = {
         "annotation": list(dataset.annotations)[:_CORNER_ANNOTATIONS],
         "variable": list(dataset.names[:_CORNER_VARIABLES]),

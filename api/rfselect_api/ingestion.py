@@ -125,7 +125,7 @@ def _store(settings: Settings, dataset_id: str, upload: Upload, source: tuple[st
     database, sheet = connect(settings), upload.files.get("samples")
     with _time_limit(settings.max_reading_seconds), _blaming_a_full_disk():
         if source and sheet:
-            matrix = matrices.load(database, source[0], settings.dataset_cache_bytes)
+            matrix = matrices.whole(settings, source[0])
             reading = attach_samples(
                 matrix, Description.model_validate(source[1]), sheet, upload.options, settings
             )

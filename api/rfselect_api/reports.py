@@ -1,6 +1,8 @@
 """Reports and plots, drawn in helper processes."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -21,7 +23,6 @@ from rfselect_api.queries import Parameters
 from rfselect_api.results import StoredResult
 from rfselect_api.visits import Visit
 from rfselect_store import datasets, jobs, matrices
-from rfselect_store.database import connect
 from rfselect_store.errors import NotFound
 from rfselect_store.planning import parse_spec
 from rfselect_store.settings import Settings
@@ -120,10 +121,8 @@ def _plot_list(stored: bytes) -> PlotList:
 def _plot(stored: bytes, name: str, format: str) -> bytes:
     from rfselect.report.plots import figures as plots
 
-    try:
+    with _or_not_found():
         chart = plots.draw(Result.from_bytes(stored), name)
-    except InputError as error:
-        raise NotFound(error.detail, error.code) from None
     return _image(chart, format)
 
 
@@ -136,12 +135,18 @@ def _variable_plot(settings: Settings, dataset_id: str | None, filled: str, name
     spec = parse_spec(json.loads(filled))
     if dataset_id is None or not isinstance(spec, Analysis):
         raise NotFound(f"A {spec.kind} job has no table of variables.", "unknown_plot")
-    problem = make_problem(matrices.load(connect(settings), dataset_id, settings.dataset_cache_bytes), spec)
-    try:
+    problem = make_problem(matrices.whole(settings, dataset_id), spec)
+    with _or_not_found():
         figures = shown_variable(problem, name)
+    return _image(drawn(Plot(name, "", partial(one_variable, figures, name, problem.spec))), format)
+
+
+@contextmanager
+def _or_not_found() -> Iterator[None]:
+    try:
+        yield
     except InputError as error:
         raise NotFound(error.detail, error.code) from None
-    return _image(drawn(Plot(name, "", partial(one_variable, figures, name, problem.spec))), format)
 
 
 def _image(chart: "Chart", format: str) -> bytes:

@@ -45,6 +45,10 @@ def get_counted(session: Session, project: str, dataset_id: str) -> DatasetRecor
     return get(session, project, dataset_id, _COUNTED)
 
 
+def locked(session: Session, project: str, dataset_id: str) -> DatasetRecord:
+    return get(session, project, dataset_id, locks.locking(_PLAIN.filter_by(project=project)))
+
+
 def get_ready(session: Session, project: str, dataset_id: str) -> DatasetRecord:
     record = get(session, project, dataset_id)
     if record.status == "reading":
@@ -70,7 +74,7 @@ def listing(
 
 
 def rename(session: Session, project: str, dataset_id: str, name: str) -> DatasetRecord:
-    session.execute(locks.locking(select(DatasetRecord.id).filter_by(id=dataset_id, project=project)))
+    locked(session, project, dataset_id)
     get_ready(session, project, dataset_id).name = name
     return get_counted(session, project, dataset_id)
 

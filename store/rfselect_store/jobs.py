@@ -135,13 +135,6 @@ def listing(
     return shown + _specs(session, jobs[start:]), last
 
 
-def _locked_dataset(session: Session, project: str, dataset_id: str) -> DatasetRecord:
-    record = session.scalar(locking(select(DatasetRecord).filter_by(id=dataset_id, project=project)))
-    if record is None:
-        raise datasets.not_found(dataset_id)
-    return record
-
-
 def replay(session: Session, origin: projects.Origin) -> WithSpec | None:
     earlier = projects.replay(session, Job, origin)
     return get_with_spec(session, origin.project, earlier.id) if earlier else None
@@ -160,7 +153,7 @@ def submit(
 ) -> tuple[Job, str, bool]:
     """The job, its spec as JSON, and whether it is new rather than the one that this request replays."""
     if dataset_id is not None:
-        _locked_dataset(session, origin.project, dataset_id)
+        datasets.locked(session, origin.project, dataset_id)
     projects.lock(session, origin.project)
     if earlier := replay(session, origin):
         return *earlier, False
@@ -218,10 +211,8 @@ def _locked_own(session: Session, project: str, job_id: str) -> Job:
     return job
 
 
-def cancel(session: Session, project: str, job_id: str) -> Job:
-    job = _locked_own(session, project, job_id)
-    end(session, job, "cancelled")
-    return job
+def cancel(session: Session, project: str, job_id: str) -> None:
+    end(session, _locked_own(session, project, job_id), "cancelled")
 
 
 def _remove_all(session: Session, which: ColumnElement[bool]) -> int:
@@ -241,7 +232,7 @@ def remove(session: Session, project: str, job_id: str) -> None:
 
 
 def remove_dataset(session: Session, project: str, dataset_id: str, cascade: bool) -> None:
-    record = _locked_dataset(session, project, dataset_id)
+    record = datasets.locked(session, project, dataset_id)
     users = session.scalars(locking(select(Job.id).filter_by(dataset_id=dataset_id))).all()
     if users and not cascade:
         raise Conflict(

@@ -1,4 +1,4 @@
-"""Starting a process quickly."""
+"""Making very many objects at once, without the garbage collector's searching them again and again."""
 
 import gc
 from collections.abc import Iterator
@@ -6,11 +6,17 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def loading_for_good() -> Iterator[None]:
-    """For imports. What they make is never garbage, yet searching it takes a quarter of a start."""
+def loading() -> Iterator[None]:
     gc.disable()
     try:
         yield
     finally:
-        gc.freeze()
         gc.enable()
+
+
+@contextmanager
+def loading_for_good() -> Iterator[None]:
+    """For imports, whose objects never need searching."""
+    with loading():
+        yield
+        gc.freeze()

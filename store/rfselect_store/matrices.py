@@ -5,7 +5,6 @@ A dataset's chunks are the list of its columns, a JSON header, and then its arra
 
 import json
 from collections import OrderedDict
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -25,8 +24,10 @@ from rfselect.data.matrices.unloaded import Unloaded, summaries_of
 from rfselect.data.record import ReadingRecord
 from rfselect_store import chunks, datasets
 from rfselect_store.chunks import StoredArray
-from rfselect_store.database import Database
+from rfselect_store.database import Database, connect
+from rfselect_store.loading import loading
 from rfselect_store.models import DatasetRecord, Json
+from rfselect_store.settings import Settings
 
 _BYTES_PER_NAME = 200
 _COLUMNS, _HEADER, _FIRST_BLOCK = range(3)
@@ -64,9 +65,19 @@ def save(database: Database, dataset_id: str, dataset: Dataset) -> int:
     return stored_bytes + write(_HEADER, json.dumps(header, default=list).encode())
 
 
-def columns(database: Database, dataset_id: str) -> Iterator[ColumnSummary]:
+def columns(database: Database, dataset_id: str) -> list[ColumnSummary]:
     """Without loading the matrix."""
-    return map(ColumnSummary._make, from_json(chunks.read(database, dataset_id, _COLUMNS)))
+    content = chunks.read(database, dataset_id, _COLUMNS)
+    with loading():
+        return list(map(ColumnSummary._make, from_json(content)))
+
+
+def whole(settings: Settings, dataset_id: str) -> Dataset:
+    return load(connect(settings), dataset_id, settings.dataset_cache_bytes)
+
+
+def whole_if_small(settings: Settings, dataset_id: str) -> Dataset:
+    return load(connect(settings), dataset_id, settings.dataset_cache_bytes, settings.max_checked_cells)
 
 
 def load(database: Database, dataset_id: str, cache_bytes: int, most_cells: float = np.inf) -> Dataset:

@@ -16,7 +16,7 @@ class Backlog(BaseModel, use_attribute_docstrings=True):
     user: str
     """Whose jobs they are."""
     project: str
-    """Whose jobs they are."""
+    """The project that owns them."""
     queued: int
     """Jobs that no worker has begun."""
     running: int

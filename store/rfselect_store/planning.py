@@ -9,7 +9,6 @@ from rfselect.parts import Plan
 from rfselect.registry import job_kinds
 from rfselect.spec import JobSpec
 from rfselect_store import matrices
-from rfselect_store.database import connect
 from rfselect_store.jobs import CheckedJob
 from rfselect_store.models import Json
 from rfselect_store.settings import Settings
@@ -32,12 +31,8 @@ def check_stored(
     settings: Settings, dataset_id: str | None, fields: Json, model: bytes | None = None
 ) -> CheckedJob:
     """A large matrix is not loaded. Its job then keeps the spec as asked, for a worker to fill in."""
-    spec, dataset = parse_spec(fields), None
-    if dataset_id is not None:
-        database = connect(settings)
-        dataset = matrices.load(
-            database, dataset_id, settings.dataset_cache_bytes, settings.max_checked_cells
-        )
+    spec = parse_spec(fields)
+    dataset = None if dataset_id is None else matrices.whole_if_small(settings, dataset_id)
     checked = as_checked(plan_job(dataset, spec, model), settings)
     if dataset is None or dataset.matrix.is_loaded:
         return checked
@@ -61,7 +56,5 @@ def as_checked(plan: Plan, settings: Settings) -> CheckedJob:
 
 
 def plan_stored(settings: Settings, dataset_id: str | None, fields: Json, model: bytes | None = None) -> Plan:
-    spec = parse_spec(fields)
-    if dataset_id is None:
-        return plan_job(None, spec)
-    return plan_job(matrices.load(connect(settings), dataset_id, settings.dataset_cache_bytes), spec, model)
+    dataset = None if dataset_id is None else matrices.whole(settings, dataset_id)
+    return plan_job(dataset, parse_spec(fields), model)

@@ -10,6 +10,7 @@ PERMUTATIONS = {"name": "altmann", "permutations": 100_000}
 ROUNDS = {"name": "boruta", "max_rounds": 10_000}
 STEPS = {"name": "backward_elimination", "drop_fraction": 0.01}
 METHODS = {"forests": FORESTS, "permutations": PERMUTATIONS, "rounds": ROUNDS, "steps": STEPS}
+PANEL = {"kind": "panel", "outcome": "class", "size": 50, "folds": 20, "cv_repeats": 100}
 STUDY = {"kind": "study", "dataset_id": None, "replicates": 1000}
 
 
@@ -43,6 +44,15 @@ def costly_specs(many=MOST_VALUES - 100):
         "tallest study of 500 rows": STUDY
         | {"methods": ["calibrated", "vita", ROUNDS, STEPS], "grid": depths, "forest": {"trees": 1}}
         | {"design": {"name": "study_1", "samples": 100_000, "variables": 250}},
+        "panel": PANEL,
+        "panel of too many trees": PANEL | {"forest": {"trees": 10_000_000}},
+        "tuning with hidden factors": TUNING | {"hidden_factors": "auto"},
+        "tuning with covariates": TUNING | {"covariates": [f"gene{number}" for number in range(15)]},
+        "most covariates": selection | {"covariates": [f"gene{number}" for number in range(200)]},
+        "repeated strata": selection | {"strata": ["gene1"] * many},
+        "bad conditions": selection | {"where": dict.fromkeys(map(str, range(many)), None)},
+        "unknown conditions": selection | {"where": dict.fromkeys(map(str, range(many)), 0)},
+        "unknown values": selection | {"where": {"class": list(range(many))}},
         "too many values": selection | {"exclude": [[]] * 2_700_000},
         "bad items": selection | {"exclude": [None] * many},
         "bad grid values": TUNING | {"grid": {"mtry": [None] * many}},

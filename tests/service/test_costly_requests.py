@@ -1,6 +1,7 @@
 """One project's worst requests, against an API under a cap on memory. benchmarks/fairness.py times them."""
 
 import json
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -30,7 +31,8 @@ def test_each_is_planned_or_refused_briefly(api):
                 assert response.status_code in (413, 422), name
                 assert code(response)[1] != "out_of_memory", name
                 assert len(response.content) < 20_000, name
-                assert " more" not in response.json()["detail"] or name == "unknown samples", name
+                found_many = re.search(r"\d more", response.json()["detail"])
+                assert not found_many or name == "unknown samples", name
 
 
 def test_a_queue_of_them_lets_others_pass_and_goes_with_its_client(api):

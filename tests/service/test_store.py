@@ -136,7 +136,8 @@ def test_a_former_holder_can_write_nothing(store):
         with pytest.raises(LeaseLost):
             store.write(change, stale, *arguments)
     store.write(leases.succeed, fresh, "{}", b"result")
-    assert store.write(jobs.cancel, "lab", job_id).status == "succeeded"
+    store.write(jobs.cancel, "lab", job_id)
+    assert store.job(job_id).status == "succeeded"
     assert store.read(overview.stored_bytes) > 0
     store.write(jobs.remove, "lab", job_id)
     assert store.read(overview.stored_bytes) == store.count(Part) == 0
@@ -210,7 +211,7 @@ def test_columns_are_listed_without_the_matrix(store):
     dataset_id, _ = store.write(datasets.begin, store.origin("ada")[0], None, store.settings)
     matrices.save(store.database, dataset_id, dataset)
     store.write(lambda session: session.execute(delete(Chunk).where(Chunk.position > 0)))
-    assert list(matrices.columns(store.database, dataset_id)) == list(describe_columns(dataset))
+    assert matrices.columns(store.database, dataset_id) == list(describe_columns(dataset))
 
 
 def test_a_new_administrators_key_replaces_the_old(store):
