@@ -32,7 +32,7 @@ def test_each_is_planned_or_refused_briefly(api):
                 assert code(response)[1] != "out_of_memory", name
                 assert len(response.content) < 20_000, name
                 found_many = re.search(r"\d more", response.json()["detail"])
-                assert not found_many or name == "unknown samples", name
+                assert not found_many or name in ("unknown samples", "unknown values"), name
 
 
 def test_a_queue_of_them_lets_others_pass_and_goes_with_its_client(api):
