@@ -19,6 +19,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
+from benchmarks.peers.cells import DEFAULT
 from benchmarks.peers.job import Job
 from benchmarks.peers.records import figure
 from benchmarks.peers.running import Answer, Repeats, Runner, staged
@@ -33,18 +34,21 @@ SPARE_MEGABYTES = 5
 class Size(NamedTuple):
     samples: int
     variables: int
-    trees: int
+    trees: int | None
 
 
 class Case(NamedTuple):
     task: str
     job: Job
     size: Size
+    grown: tuple[str, ...] = Size._fields
 
 
 CASES = [
     Case("classification", Job(mtry=64), Size(200, 5000, 1000)),
     Case("regression", Job(importance="permutation", mtry=32), Size(1000, 1000, 50)),
+    Case("classification", DEFAULT, Size(100, 5000, None), ("variables",)),
+    Case("classification", DEFAULT, Size(100, 50_000, None), ("variables",)),
 ]
 
 
@@ -71,14 +75,15 @@ def sorting_work(case: Case, samples: int) -> float:
 def rows_of(case: Case, repeats: Repeats) -> list[tuple[list[str], bool]]:
     floor = measure(case, Size(20, 64, 1), Repeats(1, 1)).peak_megabytes
     base, rows = measure(case, case.size, repeats), []
-    for dimension, count in case.size._asdict().items():
+    for dimension in case.grown:
+        count = getattr(case.size, dimension)
         grown = measure(case, case.size._replace(**{dimension: FACTOR * count}), repeats)
         slowdown, most_slowdown = grown.seconds / base.seconds, time_bound(dimension, case.size)
         before, after = base.peak_megabytes - floor, grown.peak_megabytes - floor
         most_memory = before + SPARE_MEGABYTES if dimension == "trees" else ALLOWANCE * FACTOR * before
         row = [
-            f"{case.task}, `{case.job.importance}`",
-            "{:,} x {:,}, {:,} trees".format(*case.size),
+            f"{case.task}, `{case.job.importance or case.job.method}`",
+            "{:,} x {:,}".format(*case.size) + (f", {case.size.trees:,} trees" if case.size.trees else ""),
             dimension,
             f"{figure(base.seconds)} to {figure(grown.seconds)}",
             f"{slowdown:.1f} ({most_slowdown:.1f})",

@@ -49,6 +49,7 @@ def describe(job: Job, data: Workload) -> str:
         job.importance and f"`{job.importance}`",
         f"{job.trees:,} trees" if job.trees else "defaults",
         job.mtry and f"mtry {job.mtry:,}",
+        job.covariates and "age and sex",
         job.threads > 1 and f"{job.threads} threads",
     ]
     return ", ".join(part for part in parts if isinstance(part, str))

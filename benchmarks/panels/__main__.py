@@ -20,7 +20,7 @@ def main():
     parser.add_argument("check", choices=["honesty", "peers", "speed"])
     parser.add_argument("--records", type=Path, default=cache_folder() / "panel-benchmarks.json")
     parser.add_argument("--seconds", type=float, default=float("inf"), help="Start no piece after this long.")
-    parser.add_argument("--studies", type=int, default=10, help="Of each kind, and thrice as many of noise.")
+    parser.add_argument("--studies", type=int, default=30, help="Of each kind, and thrice as many of noise.")
     options = parser.parse_args()
     warnings.simplefilter("ignore", rfselect.RfselectWarning)
     records = Records(options.records, options.seconds)

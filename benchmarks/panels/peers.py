@@ -21,7 +21,7 @@ from rfselect.panels.metrics import measure
 from rfselect.panels.specs import Panel
 from rfselect.parts import Control, run_plan
 
-SIZE, FOLDS, REPEATS, SEED = 10, 5, 1, 1
+SIZE, FOLDS, REPEATS, SEED = 10, 5, 5, 1
 ZELLER = "crc_zeller_msb_mocat_specI.tsv"
 DATA = {
     "veer1": {"outcome": "class"},

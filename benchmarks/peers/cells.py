@@ -74,12 +74,16 @@ tall, genotypes = partial(simulated, 10_000, 200), partial(simulated, 2000, 50_0
 reading_skills, arabidopsis = partial(public, "reading_skills"), partial(public, "arabidopsis_c2u")
 
 DEFAULT = Job(None, "calibrated", None)
+_ADJUSTED, _UNADJUSTED = (
+    replace(DEFAULT, covariates=True),
+    Rival("rfselect", "unadjusted", {"covariates": False}),
+)
 impurity, permutation = partial(Job, importance="impurity"), partial(Job, importance="permutation")
 conditional = partial(Job, importance="conditional_permutation", threshold=0.95)
 
 GROUPS = {
     "headline": [
-        Cell("wide", wide, Job(10_000), times(30, RANGER) + goal(50, RANGER)),
+        Cell("wide", wide, Job(10_000), times(40, RANGER) + goal(100, RANGER)),
         Cell("cohort", cohort, Job(1000), times(15, RANGER)),
         Cell("wide-5-classes", partial(wide, classes=5), Job(10_000), times(15, RANGER)),
         Cell("wide-regression", partial(wide, "regression"), Job(10_000), times(15, RANGER)),
@@ -91,6 +95,21 @@ GROUPS = {
         Cell("default-tall", partial(simulated, 20_000, 200), DEFAULT, as_one_forest(500)),
         Cell("default-very-wide", partial(simulated, 100, 500_000), DEFAULT, as_one_forest(500)),
         Cell("default-exclusive-or", exclusive_or, DEFAULT, times(1, MDFS)),
+        Cell(
+            "default-odd-317x71003",
+            partial(simulated, 317, 71_003, "regression"),
+            DEFAULT,
+            as_one_forest(500),
+        ),
+        Cell(
+            "default-odd-61x23017", partial(simulated, 61, 23_017, classes=3), DEFAULT, as_one_forest(10_000)
+        ),
+    ],
+    "covariates": [
+        Cell("covariates-wide", wide, _ADJUSTED, times(1 / 2, _UNADJUSTED)),
+        Cell("covariates-cohort", cohort, _ADJUSTED, times(1 / 2, _UNADJUSTED)),
+        Cell("covariates-genotypes", genotypes, _ADJUSTED, times(1 / 2, _UNADJUSTED)),
+        Cell("covariates-tall", partial(simulated, 20_000, 200), _ADJUSTED, times(1 / 2, _UNADJUSTED)),
     ],
     "threads": [
         Cell("wide-2-threads", wide, Job(10_000, threads=2), times(1.7, _ONE_THREAD) + times(2, RANGER)),
@@ -100,7 +119,8 @@ GROUPS = {
         Cell("wide-impurity", wide, impurity(1500), _ALL),
         Cell("cohort-impurity", cohort, impurity(200), _ALL),
         Cell("very-wide", partial(simulated, 100, 300_000), impurity(500), _ALL),
-        Cell("genotypes", genotypes, impurity(60), _ALL),
+        Cell("genotypes", genotypes, impurity(60), _ALL + times(4, RANGER, SKLEARN, INTELEX, PYFRU)),
+        Cell("genotypes-500", genotypes, impurity(500), times(10, SKLEARN, INTELEX)),
         Cell("tall", tall, impurity(30), _TALL),
         Cell("tall-regression", partial(tall, "regression"), impurity(20), _TALL),
         Cell("tiny", partial(simulated, 150, 4, classes=3), impurity(2000), _ALL),

@@ -26,6 +26,8 @@ def rfselect(data: Workload) -> Fit:
 
     X, y = np.ascontiguousarray(data.X), data.y if data.event is None else (data.y, data.event)
     task, categorical = data.task, [f"x{column}" for column in data.categorical]
+    age, sex = np.random.default_rng(1).normal(size=(2, len(X)))
+    covariates = {"age": age + data.y / 2, "sex": sex > 0}
 
     def fit(job: Job, seed: int) -> dict[str, Any]:
         result = select(
@@ -37,6 +39,7 @@ def rfselect(data: Workload) -> Fit:
             importance=job.importance and {"name": job.importance, "threshold": job.threshold},
             forest=_given(job, "kind", "trees", "mtry", "mtry_prop", "sample_fraction"),
             oob_error=job.oob_error,
+            covariates=covariates if job.covariates else None,
             threads=job.threads,
             seed=seed,
         )

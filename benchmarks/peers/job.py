@@ -29,6 +29,8 @@ class Job:
     refit_trees: int | None = None
     oob_error: bool = False
     threads: int = 1
+    covariates: bool = False
+    """An age that follows the outcome, and a sex."""
 
 
 @dataclass(frozen=True)
