@@ -72,10 +72,14 @@ _OPTIONS: dict[str, tuple[str, Any, str | None, str]] = {
         "min_prevalence",
         float,
         "SHARE",
-        "Leave out variables that are seen in fewer samples.",
+        "Leave out variables that are present in a smaller share of the samples.",
     ),
     "seed": ("seed", int, "N", "Drawn and reported when left out."),
 }
+
+
+def option(metavar: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text)
 
 
 def given(**fields: Any) -> dict[str, Any]:
@@ -85,8 +89,8 @@ def given(**fields: Any) -> dict[str, Any]:
 
 def option_parameter(name: str, kind: Any, metavar: str | None, text: str, panel: str) -> inspect.Parameter:
     """An option that may be left out, to add to a command's signature."""
-    option = typer.Option(f"--{name.replace('_', '-')}", metavar=metavar, help=text, rich_help_panel=panel)
-    annotation = Annotated[kind | None, option]
+    flag = typer.Option(f"--{name.replace('_', '-')}", metavar=metavar, help=text, rich_help_panel=panel)
+    annotation = Annotated[kind | None, flag]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
@@ -105,7 +109,7 @@ def _design_fields(where: list[str] | None, strata: list[str] | None, groups: st
 
 def takes_analysis(command: Callable[..., None], without: tuple[str, ...] = ()) -> Callable[..., None]:
     """Replace a command's `request` parameter by options, and pass it the `Request` that they make."""
-    offered = {name: option for name, option in _OPTIONS.items() if name not in without}
+    offered = {name: entry for name, entry in _OPTIONS.items() if name not in without}
 
     @functools.wraps(command)
     def run(*leading: Any, spec: SpecFile | None, **arguments: Any) -> None:

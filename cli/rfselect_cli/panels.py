@@ -2,11 +2,11 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rfselect_cli.options import AsJson, Out, Threads, takes_analysis
+from rfselect_cli.options import AsJson, Out, Threads, option, takes_analysis
 from rfselect_cli.output import run_and_show
 from rfselect_cli.reading import reads_data
 from rfselect_cli.request import Request, SpecFile
@@ -17,20 +17,16 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 
-def _option(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text)
-
-
 @commands.command()
 @reads_data
 @partial(takes_analysis, without=("method", "alpha", "importance", "forest", "hidden_factors"))
 def panel(
     reading: "Reading",
     request: Request,
-    size: Annotated[str | None, _option("N", "At most this many variables, or auto. By default 10.")] = None,
-    model: Annotated[str | None, _option("KIND", "auto, forest or linear.")] = None,
-    folds: Annotated[int | None, _option("N", "Of the cross-validation. By default 10.")] = None,
-    cv_repeats: Annotated[int | None, _option("N", "Of the cross-validation. By default up to 3.")] = None,
+    size: Annotated[str | None, option("N", "At most this many variables, or auto. By default 10.")] = None,
+    model: Annotated[str | None, option("KIND", "auto, forest or linear.")] = None,
+    folds: Annotated[int | None, option("N", "Folds of the cross-validation. By default 10.")] = None,
+    cv_repeats: Annotated[int | None, option("N", "Cross-validation runs. By default up to 3.")] = None,
     out: Out = None,
     as_json: AsJson = False,
     threads: Threads = None,
@@ -53,13 +49,13 @@ def predict(
     reading: "Reading",
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="The model.rfselect of a panel.")],
     outcome: Annotated[
-        str | None, _option("COLUMN", "To validate against. By default the panel's own.")
+        str | None, option("COLUMN", "The outcome to validate against. By default the panel's own.")
     ] = None,
-    event: Annotated[str | None, _option("COLUMN", "For survival, the column of events.")] = None,
-    event_value: Annotated[str | None, _option("VALUE", "The value that marks an event.")] = None,
-    groups: Annotated[str | None, _option("COLUMN", "The column of subjects, in a validation.")] = None,
+    event: Annotated[str | None, option("COLUMN", "For survival, the column of events.")] = None,
+    event_value: Annotated[str | None, option("VALUE", "The value that marks an event.")] = None,
+    groups: Annotated[str | None, option("COLUMN", "The column of subjects, in a validation.")] = None,
     strata: Annotated[
-        list[str] | None, _option("COLUMN", "Batches to compare within. Repeat for more.")
+        list[str] | None, option("COLUMN", "Batches to compare within. Repeat for more.")
     ] = None,
     out: Out = None,
     as_json: AsJson = False,

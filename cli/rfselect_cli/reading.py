@@ -24,7 +24,7 @@ _OPTIONS: dict[str, tuple[Any, str, str]] = {
     "text_columns": (list[str], "COLUMN", "A column of categories that look like numbers. Repeat for more."),
     "worksheet": (str, "NAME", "The workbook's sheet to read."),
     "long": (list[str], "SAMPLE,VARIABLE,VALUE", "The columns of a table with one measurement a row."),
-    "repeats": (str, "RULE", "For a long table's repeated pairs: mean, median, sum, first or last."),
+    "repeats": (str, "RULE", "For replicates in a long table: mean, median, sum, first or last."),
     "normalize": (str, "HOW", "none, or cpm for counts per million."),
     "quantity": (str, "FAMILY", "Which of a sample's several values to read, such as iBAQ."),
     "layer": (str, "NAME", "Which of a file's matrices to read, such as h5ad's raw."),
@@ -35,7 +35,7 @@ _OPTIONS: dict[str, tuple[Any, str, str]] = {
     "decimal": (str, "MARK", "point or comma."),
     "header_line": (int, "N", "The line that holds the column names."),
 }
-_File = Annotated[Path, typer.Argument(metavar="FILE", help="The data: a table, or a format of the field.")]
+_File = Annotated[Path, typer.Argument(metavar="FILE", help="The data: a table, or a tool's own export.")]
 
 
 def reads_data(command: Callable[..., None]) -> Callable[..., None]:

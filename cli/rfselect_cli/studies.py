@@ -4,12 +4,12 @@ import sys
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from rfselect_cli.failures import reported_failures
-from rfselect_cli.options import AsJson, Out, Spec, Threads, given, takes_analysis
+from rfselect_cli.options import AsJson, Out, Spec, Threads, given, option, takes_analysis
 from rfselect_cli.output import run_and_show
 from rfselect_cli.reading import may_read_data, reads_data
 from rfselect_cli.request import Request, SpecFile
@@ -20,23 +20,19 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 
-def _option(metavar: str, text: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text)
-
-
 _GRID = "Values of a forest field, such as sample_fraction=0.4,1. Repeat for more."
 _Crossed = Annotated[
     bool | None,
     typer.Option("--crossed/--one-at-a-time", help="Every combination of the grid, or one change at a time."),
 ]
-_Replicates = Annotated[int | None, _option("N", "Simulated data sets, the same for every setting.")]
+_Replicates = Annotated[int | None, option("N", "Simulated data sets, the same for every setting.")]
 
 
 @commands.command()
 def simulate(
-    out: Annotated[Path | None, _option("FILE", "By default standard output.")] = None,
+    out: Annotated[Path | None, option("FILE", "By default standard output.")] = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N")] = 1,
-    k: Annotated[int, _option("N", "Variables in each of the six blocks.", "--k")] = 10,
+    k: Annotated[int, option("N", "Variables in each of the six blocks.", "--k")] = 10,
     samples: Annotated[int, typer.Option(metavar="N")] = 100,
     variables: Annotated[int, typer.Option(metavar="N")] = 5000,
 ) -> None:
@@ -56,18 +52,18 @@ def study(
     reading: "Reading | None",
     design: Annotated[
         str | None,
-        _option(
+        option(
             "NAME", "study_1, type_bias, z_score or correlation; or study_2, which plants effects in FILE."
         ),
     ] = None,
-    k: Annotated[int | None, _option("N", "For study_1, the variables in each block.", "--k")] = None,
-    method: Annotated[list[str] | None, _option("NAME", "By default the design's. Repeat for more.")] = None,
-    importance: Annotated[list[str] | None, _option("NAME", "Repeat for more.")] = None,
-    trees: Annotated[int | None, _option("N", "Trees per forest.")] = None,
-    grid: Annotated[list[str] | None, _option("FIELD=A,B", f"{_GRID} Or paper, the published grid.")] = None,
+    k: Annotated[int | None, option("N", "For study_1, the variables in each block.", "--k")] = None,
+    method: Annotated[list[str] | None, option("NAME", "By default the design's. Repeat for more.")] = None,
+    importance: Annotated[list[str] | None, option("NAME", "Repeat for more.")] = None,
+    trees: Annotated[int | None, option("N", "Trees per forest.")] = None,
+    grid: Annotated[list[str] | None, option("FIELD=A,B", f"{_GRID} Or paper, the published grid.")] = None,
     crossed: _Crossed = None,
     replicates: _Replicates = None,
-    seed: Annotated[int | None, _option("N", "Drawn and reported when left out.")] = None,
+    seed: Annotated[int | None, option("N", "Drawn and reported when left out.")] = None,
     spec: Spec = None,
     out: Out = None,
     as_json: AsJson = False,
@@ -106,11 +102,11 @@ def study(
 def tune(
     reading: "Reading",
     request: Request,
-    grid: Annotated[list[str] | None, _option("FIELD=A,B", _GRID)] = None,
+    grid: Annotated[list[str] | None, option("FIELD=A,B", _GRID)] = None,
     crossed: _Crossed = None,
     replicates: _Replicates = None,
-    planted: Annotated[int | None, _option("N", "How many variables get an effect.")] = None,
-    fdr: Annotated[float | None, _option("RATE", "The false discovery rate to hold.")] = None,
+    planted: Annotated[int | None, option("N", "How many variables get an effect.")] = None,
+    fdr: Annotated[float | None, option("RATE", "The false discovery rate to hold.")] = None,
     out: Out = None,
     as_json: AsJson = False,
     threads: Threads = None,
@@ -131,8 +127,8 @@ def tune(
 def stability(
     reading: "Reading",
     request: Request,
-    resamples: Annotated[int | None, _option("N", "How often to repeat the selection.")] = None,
-    subsample: Annotated[float | None, _option("SHARE", "The share of subjects that each one sees.")] = None,
+    resamples: Annotated[int | None, option("N", "How often to repeat the selection.")] = None,
+    subsample: Annotated[float | None, option("SHARE", "The share of subjects that each one sees.")] = None,
     out: Out = None,
     as_json: AsJson = False,
     threads: Threads = None,

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -31,6 +33,11 @@ def test_a_tools_table_is_known_in_another_case_and_with_rs_dots(read, name, res
     original, respelled = read(f"{header}\n{body}"), read(f"{respell(header)}\n{body}")
     assert respelled.description.format == original.description.format
     assert (respelled.dataset.names, matrix_of(respelled)) == (original.dataset.names, matrix_of(original))
+
+
+def test_a_wide_olink_export_is_known_with_its_labels_in_capitals(read):
+    capitals = re.sub(r"(?m)^(Panel|Assay|OlinkID),", lambda label: label[0].upper(), examples.OLINK_WIDE)
+    assert read(capitals).dataset.sha256 == read(examples.OLINK_WIDE).dataset.sha256
 
 
 def protein_groups(names):

@@ -210,7 +210,7 @@ def test_a_file_is_mended_and_turned_on_the_spot_and_its_options_outlast_a_reloa
         expect(page.get_by_role("alert")).to_contain_text(
             "If 'in groups' holds categories, name it in “Category columns”"
         )
-        press(page, "Add task to “Missing-value marks”")
+        press(page, "Add “task” to “Missing-value marks”")
         expect(page.locator(".corner th")).to_have_text(["Sample", "in groups", "b"])
         press(page, "Swap samples and variables")
         expect(page.locator(".corner td:first-child")).to_have_text(["in groups", "b"])

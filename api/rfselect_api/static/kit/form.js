@@ -62,7 +62,7 @@ export class Form {
     if (!values.length) return button(`Go to “${labelOf(place)}”`, () => reveal(element));
     return values.map((value) => {
       const shown = control.isChoice ? valueLabel(value) : value;
-      return button(control.isList ? `Add ${shown} to “${labelOf(place)}”` : `${labelOf(place)}: ${shown}`, () => {
+      return button(control.isList ? `Add “${shown}” to “${labelOf(place)}”` : `${labelOf(place)}: ${shown}`, () => {
         this.set(place, control.isList ? [...(this.values[place] || []), value] : value);
         then();
       });

@@ -40,22 +40,22 @@ _QC = re.compile(r"QC[ _]Warning|SampleQC")
 
 
 def is_wide(source: Source) -> bool:
-    return {"Assay", "OlinkID"} <= _first_rows(source).keys()
+    return {"assay", "olinkid"} <= _first_rows(source).keys()
 
 
 def _first_rows(source: Source) -> dict[str, tuple[int, list[str]]]:
-    """The first row under each label."""
+    """The first row under each label, which is put in lower case."""
     return {
-        next(filter(None, cells), "").replace(" ", ""): (line, cells)
+        next(filter(None, cells), "").replace(" ", "").lower(): (line, cells)
         for line, cells in source.head[:15][::-1]
     }
 
 
 def read_wide(source: Source, context: Context) -> Table:
     above = _first_rows(source)
-    line, assays = above["Assay"]
+    line, assays = above["assay"]
     olink_ids, panels = (
-        (above.get(label, (0, []))[1] + [""] * len(assays))[: len(assays)] for label in ("OlinkID", "Panel")
+        (above.get(label, (0, []))[1] + [""] * len(assays))[: len(assays)] for label in ("olinkid", "panel")
     )
     grid = read_grid(source, Header(line, assays, len(assays)))
     context.notes.format = "olink_wide"

@@ -32,9 +32,7 @@ def overview_plots(result: Result, spec: Analysis) -> dict[str, Plot]:
         if not np.isnan(result.table["p_value"]).all():
             caption += " A level row of dots at the top has the smallest p-value that the test can give."
         if result.selected:
-            caption += (
-                " A selected variable with little effect differs in spread, or matters only with others."
-            )
+            caption += " A variable can be selected with little effect: for its spread, say, or in a pair."
         plots["volcano"] = Plot("Effect and evidence", caption, partial(volcano, result, spec))
     if "map_scores" in result.figures:
         shown, used = result.figures["map_scores"].shape[1], samples_used(result)

@@ -26,11 +26,10 @@ _ACROSS, _PANEL_HEIGHT, _ROW_HEIGHT = 3, 1.6, 2.4
 
 
 def compared_settings(titled: list[tuple[str, Row]], target_fdr: float | None = None) -> dict[str, Plot]:
-    plot = Plot(
-        "The settings compared",
-        f"A good setting has a high sensitivity and a low false discovery rate. {ERROR_BARS}",
-        partial(_settings, titled, target_fdr),
-    )
+    caption = f"A good setting has a high sensitivity and a low false discovery rate. {ERROR_BARS}"
+    if any(row.get("dropped") for _, row in titled):
+        caption += " Settings that were dropped early saw fewer replicates, and can look better by chance."
+    plot = Plot("The settings compared", caption, partial(_settings, titled, target_fdr))
     return {"settings": plot} if _any_known([row for _, row in titled], "sensitivity") else {}
 
 
