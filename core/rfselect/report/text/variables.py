@@ -42,8 +42,8 @@ def variables_table(
         ReportColumn("Selected", [words[decision] for decision in cells["decision"]], numeric=False),
         ReportColumn("Importance", list(map(number, cells["importance"]))),
         *support,
-        ReportColumn("Direction", _directions(spec, cells), numeric=False),
         *effect_columns(spec, cells),
+        ReportColumn("Direction", _directions(spec, cells), numeric=False),
         ReportColumn(
             "Cluster",
             whole_numbers(cells["cluster"]),
