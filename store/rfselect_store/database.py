@@ -1,6 +1,7 @@
 """Transactions on Postgres or SQLite."""
 
 import sqlite3
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache
@@ -36,6 +37,7 @@ class Database:
         else:
             self.engine = postgres.open_engine(str(url), lease_seconds, _ENGINE_OPTIONS)
         self._writer = self.engine.execution_options(writes=True)
+        self._reserve_in_use = threading.Lock()
 
     def reading(self) -> AbstractContextManager[Session]:
         return _transaction(self.engine)
@@ -78,7 +80,8 @@ class Database:
                 with _transaction(self._writer.execution_options(frugal=True)) as session:
                     answer = change(session, *args, **kwargs)
         self.shrink()
-        sqlite.Reserve(self.engine).fill()
+        with self._reserve_in_use:
+            sqlite.Reserve(self.engine).fill()
         return answer
 
     def shrink(self, fewest_pages: int = 0) -> None:
@@ -100,11 +103,12 @@ class Database:
     def spending_reserve(self) -> Iterator[None]:
         """Let SQLite use the room that is kept for a full disk, and keep it again afterwards."""
         reserve = sqlite.Reserve(self.engine)
-        reserve.release()
-        try:
-            yield
-        finally:
-            reserve.fill()
+        with self._reserve_in_use:  # or another thread could take the room back meanwhile
+            reserve.release()
+            try:
+                yield
+            finally:
+                reserve.fill()
 
 
 def is_postgres(session: Session) -> bool:

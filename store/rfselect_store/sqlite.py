@@ -12,7 +12,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event
 
 PAGES_PER_STEP = 512
 """Free pages are given back 2 MB at a time, which is all the room that this takes in the write-ahead log."""
-_RESERVE_BYTES = 16 << 20
+_RESERVE_BYTES, _RESERVE_STEP = 16 << 20, 1 << 18
 _INCREMENTAL = 2
 
 
@@ -58,11 +58,12 @@ class Reserve:
         self._path = Path(f"{engine.url.database}-reserve")
 
     def fill(self) -> None:
-        """As far as the disk allows."""
+        """As far as the disk allows: in steps, since a step that does not fit whole may get nothing."""
         if sys.platform != "linux":
             return
         with contextlib.suppress(OSError), self._path.open("ab") as file:
-            os.posix_fallocate(file.fileno(), 0, _RESERVE_BYTES)
+            for start in range(file.tell(), _RESERVE_BYTES, _RESERVE_STEP):
+                os.posix_fallocate(file.fileno(), start, _RESERVE_STEP)
 
     def release(self) -> None:
         self._path.unlink(missing_ok=True)

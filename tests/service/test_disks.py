@@ -65,6 +65,8 @@ def test_a_full_disk_refuses_writes_and_still_reads_restarts_and_deletes(service
         assert code(client.post("/v1/jobs", json={"dataset_id": small, **QUICK})) == (507, "disk_full")
         assert client.result(job_id) == result
         service.stop(signal.SIGKILL)
+        for index in disk.seen_from_here.glob("*/rfselect.sqlite-shm"):
+            index.unlink()  # as the last connection to close does, so that opening takes room
         disk.fill(filler)
         service.start()
         disk.fill(filler)

@@ -1,12 +1,14 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import httpx
+import pytest
 
 from tests.service.client import table
-from tests.service.servers import Server, eventually, free_port, program
+from tests.service.servers import Server, eventually, free_port
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 MARKERS = {f"gene{number}" for number in range(5)}
@@ -56,5 +58,9 @@ def test_the_python_caller_can_be_repeated_and_the_receiver_checks_signatures(em
 
 
 def test_the_r_caller(embedded, tmp_path):
-    command = [program("Rscript"), EXAMPLES / "select_variables.R"]
+    installed = filter(None, (shutil.which("Rscript", path=folder) for folder in os.get_exec_path()))
+    usable = (
+        r for r in installed if not subprocess.call([r, "-e", "library(httr2)"], stderr=subprocess.DEVNULL)
+    )
+    command = [next(usable, None) or pytest.skip("no R has httr2"), EXAMPLES / "select_variables.R"]
     assert set(selected_by(command, embedded.client(), tmp_path)) >= MARKERS

@@ -206,6 +206,18 @@ def test_the_ending_of_a_job_or_a_reading_is_hinted(store):
     assert store.read(endings.still_pending, ids) == set()
 
 
+@pytest.mark.parametrize("store", ["sqlite"], indirect=True)
+def test_the_room_kept_for_a_full_disk_is_not_taken_back_while_it_is_spent(store):
+    job_id, folder = store.submit(), store.settings.data_dir
+    deletion = threading.Thread(target=store.database.delete, args=(jobs.remove, "lab", job_id))
+    with store.database.spending_reserve():
+        deletion.start()
+        deletion.join(0.3)
+        assert not list(folder.glob("*-reserve"))
+    deletion.join()
+    assert list(folder.glob("*-reserve"))
+
+
 def test_columns_are_listed_without_the_matrix(store):
     dataset = Dataset(["a", "b"], np.array([[0, np.nan], [0, 1]]), {"a": ["x"]})
     dataset_id, _ = store.write(datasets.begin, store.origin("ada")[0], None, store.settings)
