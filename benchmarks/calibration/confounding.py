@@ -22,8 +22,23 @@ TASKS = ("classification", "regression", "survival")
 LARGE_REAL = ("veer1", "khan_srbct", "riboflavin", "ssi_proteomics")
 
 
-def confounded(rng, strength, *, task, kinds, pull=1.0, variables=1000, samples=150, step=False, missing=0.0):
-    """The outcome follows age and sex, `pull` times as strongly as its noise. Most followers follow age."""
+def confounded(
+    rng,
+    strength,
+    *,
+    task,
+    kinds,
+    pull=1.0,
+    variables=1000,
+    samples=150,
+    step=False,
+    missing=0.0,
+    sparse=False,
+):
+    """The outcome follows age and sex, `pull` times as strongly as its noise. Most followers follow age.
+
+    `sparse` makes abundances: skewed, and mostly 0. The peers get their logarithms.
+    """
     age, sex = rng.normal(size=samples), rng.random(samples) < 0.5
     known, own = pull * ((2.0 * (age > 0.3) if step else age) + 0.8 * (sex - 0.5)), rng.normal(size=samples)
     X = rng.normal(size=(samples, variables))
@@ -40,6 +55,7 @@ def confounded(rng, strength, *, task, kinds, pull=1.0, variables=1000, samples=
     if task == "survival":
         failure, censoring = rng.exponential(np.exp(-1.2 * y)), rng.exponential(4, samples)
         y = np.minimum(failure, censoring), failure <= censoring
+    X = np.clip(X - 0.5, 0, 10) if sparse else X
     terms = np.column_stack([age, sex])
     covariates = pd.DataFrame({"age": 60 + 10 * age, "sex": np.where(sex, "f", "m")})
     kept = rng.random(samples) >= missing
@@ -50,7 +66,8 @@ def confounded(rng, strength, *, task, kinds, pull=1.0, variables=1000, samples=
             return {"peer": cox(X[kept], terms[kept], *(part[kept] for part in y))}
         return {"peer": limma(X[kept], y[kept], terms[kept])}
 
-    return Case(X, y, first(MARKERS, variables, strength), options={"covariates": covariates}, peers=peers)
+    given, options = np.expm1(4 * X) if sparse else X, {"covariates": covariates}
+    return Case(given, y, first(MARKERS, variables, strength), options=options, peers=peers)
 
 
 def planted_in(rng, strength, *, name, following=0.0):
@@ -78,6 +95,7 @@ WITH_COVARIATES = {
         for kind in FOLLOWING
     },
     **{f"{task}, almost decided": partial(confounded, task=task, kinds=EVERY, pull=4) for task in TASKS},
+    **{f"{task}, abundances": partial(confounded, task=task, kinds=EVERY, sparse=True) for task in TASKS},
     "classification, outcome by a step": partial(confounded, task=TASKS[0], kinds=EVERY, step=True),
     "classification, 15% of ages missing": partial(confounded, task=TASKS[0], kinds=EVERY, missing=0.15),
     "classification, 1,500 samples": partial(

@@ -32,7 +32,7 @@ def test_an_exclusive_or_is_listed_plotted_and_credited_to_the_pairs():
     assert result.summary["pairs_searched"] == 500 * 499 // 2
     report = Parsed(result.report())
     assert {"The leading pairs", "Pairs that interact"} <= set(report.texts["h2"])
-    assert "2 by pairs" in kinds.overview(result).meaning
+    assert "2 by interacting pairs" in kinds.overview(result).meaning
 
 
 @pytest.mark.parametrize("task", ["regression", "survival"])
@@ -74,7 +74,7 @@ def test_with_too_many_pairs_the_result_says_which_were_searched(monkeypatch):
     assert 0 < leads == result.table["paired_with_all"].sum() < 20
     assert result.summary["pairs_searched"] == leads * 300 - leads * (leads + 1) // 2
     assert [pair.variables for pair in result.pairs] == [["x0", "x1"]]
-    assert "paired_with_all" in kinds.overview(result).facts["Pairs searched"]
+    assert "paired_with_all" in kinds.overview(result).facts["Pairs searched for interactions"]
 
 
 @pytest.mark.parametrize(("each", "variables"), [(2, 20), (3, 20), (3, 5000), (7, 5000)])

@@ -33,6 +33,17 @@ def test_the_false_discovery_rate_holds_beyond_the_covariates(task, pull):
     assert found.sensitivity.mean() >= 0.5
 
 
+@pytest.mark.parametrize("role", ["covariates", "strata"])
+def test_adjusting_for_noise_costs_sparse_abundances_little(role):
+    rng, y = np.random.default_rng(0), np.arange(120) % 2
+    X = np.expm1(4 * np.maximum(rng.normal(size=(120, 300)) - 1 + 1.3 * np.outer(y, np.arange(300) < 30), 0))
+    noise = rng.normal(size=120) if role == "covariates" else rng.integers(4, size=120)
+    plain, adjusted = (quietly(X, y, forest=FEW_TREES, seed=0, **own).table for own in ({}, {role: noise}))
+    assert plain["selected"][:30].sum() >= 25
+    assert adjusted["selected"][:30].sum() >= 0.9 * plain["selected"][:30].sum()
+    assert adjusted["auc"] == pytest.approx(plain["auc"], abs=0.06)
+
+
 def test_without_the_covariates_their_followers_are_selected():
     case = confounded()
     assert (quietly(case.X, case.y, seed=0).table["selected"] & ~case.true).sum() > 20

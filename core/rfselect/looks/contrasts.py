@@ -9,7 +9,7 @@ from rfselect.forest.ranks.encoding import dense_ranks
 from rfselect.forest.ranks.midranks import centred_midranks
 from rfselect.forest.runtime.records import Array, Columns
 from rfselect.looks.kernels import orthonormalise
-from rfselect.looks.units import Units
+from rfselect.looks.units import Units, less_means
 from rfselect.problem.problem import Problem
 
 VALUE, RANK, SPREAD, MISSING = range(4)
@@ -17,6 +17,7 @@ VALUE, RANK, SPREAD, MISSING = range(4)
 MOST_LEVELS = 32
 """A category with more shares its contrasts out among them."""
 
+LEFT_BY_A_WEAK_FIT = 0.7
 _MOST_UNITS_IN_SINGLE = 8192
 
 
@@ -66,10 +67,33 @@ def read_units(problem: Problem, columns: Columns | None, units: Units, position
 
 
 def aligned_ranks(reading: Reading, units: Units) -> Floats:
-    """Midranks about 0, taken once each block is centred. A missing value gets 0."""
-    return centred_midranks(
-        dense_ranks(units.centred(reading.values)) if units.freedom < units.n - 1 else reading.ranks
-    )
+    """Midranks about 0, with 0 where missing. Some columns are ranked once blocks and terms are taken out.
+
+    That pays where those explain much, and add to the values. Elsewhere it would let the outliers of a skewed
+    column set the fit, which then breaks ties and reorders all the small values.
+    """
+    ranks = centred_midranks(reading.ranks)
+    if units.freedom == units.n - 1:
+        return ranks
+    left = rank_share_left(reading.ranks, units)
+    aligns = left < LEFT_BY_A_WEAK_FIT
+    aligns[aligns] = _share_left(reading.values[aligns], units) < left[aligns]
+    ranks[aligns] = centred_midranks(dense_ranks(units.centred(reading.values[aligns])))
+    return ranks
+
+
+def rank_share_left(ranks: Array, units: Units) -> Floats:
+    return _share_left(np.where(ranks > 0, centred_midranks(ranks), np.nan), units)
+
+
+@np.errstate(over="ignore", invalid="ignore", divide="ignore")
+def _share_left(rows: Floats, units: Units) -> Floats:
+    """Of each row's variance, by the blocks and terms. It is about 1 where they are unrelated to the row."""
+    parts = np.array([units.centred(rows), less_means(rows, np.array([0, units.n]))])
+    parts[np.isnan(parts)] = 0
+    left, whole = np.einsum("pcu,pcu->pc", parts, parts)
+    share: Floats = left / whole * (units.n - 1) / max(1, units.freedom)
+    return share
 
 
 def number_contrasts(reading: Reading, ranks: Floats, units: Units, with_missing: bool) -> Floats:

@@ -1,6 +1,6 @@
 """The independent units that the looks compare, and the blocks within which they can trade places.
 
-Planning uses this, so only `centred` needs the compiler.
+Planning uses this, so only centring needs the compiler.
 """
 
 import math
@@ -108,10 +108,7 @@ class Units:
 
     def centred(self, values: Floats) -> Floats:
         """Each row less its mean in each block, and its fit on the terms. Missing values stay missing."""
-        from rfselect.looks.kernels import write_centred
-
-        centred = np.empty(values.shape)
-        write_centred(np.ascontiguousarray(values, np.float64), self.block_starts, np.ones(self.n), centred)
+        centred = less_means(values, self.block_starts)
         if len(self.terms):
             slopes = centred @ self.terms.T
             gaps = np.isnan(slopes[:, 0])
@@ -149,6 +146,15 @@ def units_of(problem: Problem, seed: int) -> Units:
 
     units = made_of(samples)
     return made_of(_evened(units, design)) if replicated else units
+
+
+def less_means(values: Floats, starts: Ints) -> Floats:
+    """Each row less the mean of its known values in each range."""
+    from rfselect.looks.kernels import write_centred
+
+    centred = np.empty(values.shape)
+    write_centred(np.ascontiguousarray(values, np.float64), starts, np.ones(values.shape[1]), centred)
+    return centred
 
 
 def is_continuous(distinct: Ints, known: Ints) -> Flags:

@@ -272,8 +272,12 @@ class CalibratedReport(SignificanceReport[Calibrated, CalibratedSummary]):
         )
 
     def _added(self) -> str:
-        plain = f"A plain test of shifts finds {self.looks['shift']:,}"
-        sources = {"shape": "differences in shape", "forest": "the forest", "pair": "pairs"}
+        plain = f"A plain test of higher or lower levels finds {self.looks['shift']:,}"
+        sources = {
+            "shape": "differences in spread or shape",
+            "forest": "the forest",
+            "pair": "interacting pairs",
+        }
         added = [
             f"{self.looks[look] or 'none'} by {sources[look]}" for look in EVIDENCE[1:] if look in self.looks
         ]
@@ -290,7 +294,7 @@ class CalibratedReport(SignificanceReport[Calibrated, CalibratedSummary]):
         return overview
 
     def facts(self) -> dict[str, str]:
-        facts = {"Pairs searched": self._searched()} if self.looks else {}
+        facts = {"Pairs searched for interactions": self._searched()} if self.looks else {}
         if count := self.summary.get("borderline"):
             facts["Borderline"] = f"{counted(count, 'variable')} could go the other way with another seed"
         return facts | super().facts()
@@ -309,8 +313,8 @@ class CalibratedReport(SignificanceReport[Calibrated, CalibratedSummary]):
         marked = zip(self.cells["evidence"], self.cells["borderline"], strict=True)
         cells = [", ".join(filter(None, [look, "borderline" * unsettled])) for look, unsettled in marked]
         meaning = (
-            "Evidence is the plainest look that finds the variable: a shift, another difference in shape, a "
-            "pair, or the forest."
+            "Evidence is the simplest test that finds the variable: of a shift in level, of spread or shape, "
+            "of an interacting pair, or the forest."
         )
         return [*super().support_columns(), ReportColumn("Evidence", cells, numeric=False, meaning=meaning)]
 

@@ -12,7 +12,7 @@ from rfselect.forest.engine import Engine
 from rfselect.forest.ranks.encoding import dense_ranks
 from rfselect.forest.ranks.midranks import ByRun, by_run, centred_midranks
 from rfselect.forest.runtime.records import Columns
-from rfselect.looks.contrasts import Reading, read_units
+from rfselect.looks.contrasts import LEFT_BY_A_WEAK_FIT, Reading, rank_share_left, read_units
 from rfselect.looks.units import Units, units_of
 from rfselect.methods import effect_sizes
 from rfselect.methods.effect_sizes import Interval
@@ -38,7 +38,9 @@ def effect_columns(display: Display, columns: Columns | None, seed: int, control
         ranks, levelled = reading.ranks, None
         if len(problem.design.terms):
             levelled = display.levelled(problem.read(positions), positions)
-            ranks = dense_ranks(units.averaged(levelled).round(9))
+            # A weak fit would only break ties, such as the zeros of a rare species.
+            fitted = rank_share_left(ranks, units) < LEFT_BY_A_WEAK_FIT
+            ranks[fitted] = dense_ranks(units.averaged(levelled[fitted]).round(9))
         if problem.outcome.classes:
             return _class_effects(display, units, Reading(reading.values, ranks), levelled, positions)
         found: Arrays = {"effect": effect_sizes.rank_correlation(ranks, units)}

@@ -170,9 +170,8 @@ def check_outcome(outcome: Outcome, warnings: list[Notice]) -> None:
             remedy("task", "regression"),
         )
     if small := [label for label, size in sizes.items() if size < 5]:
-        warnings.append(
-            Notice(code="small_class", detail=f"Class {listing(small)} has fewer than 5 samples.")
-        )
+        subject = f"Class {listing(small)} has" if len(small) == 1 else f"Classes {listing(small)} each have"
+        warnings.append(Notice(code="small_class", detail=f"{subject} fewer than 5 samples."))
 
 
 def _task(spec: Analysis, column: Column) -> Task:

@@ -7,6 +7,7 @@ from rfselect.panels.documents import PanelDocument
 from rfselect.panels.linear import LinearScore
 from rfselect.panels.model import FILE_NAME, PanelModel, read_model
 from rfselect.panels.reports.shared import (
+    METRIC_MEANINGS,
     METRIC_NAMES,
     MODEL_NAMES,
     agreement_facts,
@@ -60,14 +61,14 @@ class PanelReport(Report[Panel, PanelDocument]):
             facts["Strata"] = joined(list(map(shortened, self._model.strata)))
         if "formula" in summary:
             facts["Formula"] = "; ".join(summary["formula"])
-        meaning = (
-            "Every step, the choice of variables included, was repeated inside the "
+        meaning = METRIC_MEANINGS[document.performance["metric"]] + (
+            " Every step, the choice of variables included, was repeated inside the "
             "cross-validation, so this is what to expect of new samples from the same population."
         )
         if self._model.strata:
             meaning += " Samples were compared only within strata."
         if len(self._model.classes) > 2:
-            meaning += " The AUC is the mean of each class against the rest."
+            meaning += " The AUC is averaged over the classes."
         if not summary["beats_chance"]:
             meaning += " The variables below fit these samples best, but nothing shows that they predict."
         tables = [self._members(), self._comparison()]

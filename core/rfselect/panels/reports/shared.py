@@ -9,6 +9,11 @@ from rfselect.report.content import Plot
 from rfselect.wording import number, quoted
 
 METRIC_NAMES = {"auc": "AUC", "r_squared": "R squared", "c_index": "C index"}
+METRIC_MEANINGS = {
+    "auc": "The AUC is how often a sample of a class scores higher than one outside it; 0.5 is chance.",
+    "r_squared": "R squared is the share of the outcome's variance that is predicted; 0 is chance.",
+    "c_index": "The C index is how often the riskier of two samples has its event first; 0.5 is chance.",
+}
 MODEL_NAMES = {"forest": "random forest", "linear": "linear score"}
 
 
