@@ -16,29 +16,29 @@ MOST_COLUMNS_REMEMBERED = 4096
 class Rates(NamedTuple):
     """Nanoseconds for each step, except for the depths. `python -m benchmarks.estimates --fit` finds them."""
 
-    two_class_depth: float = 1.0
+    two_class_depth: float = 1.1
     """A sample's depth in a tree, over its depth in a balanced one."""
-    many_class_depth: float = 0.28
-    regression_depth: float = 1.2
-    survival_depth: float = 2.3
-    conditional_depth: float = 0.4
-    greed: float = 0.24
+    many_class_depth: float = 0.27
+    regression_depth: float = 1.7
+    survival_depth: float = 3.6
+    conditional_depth: float = 0.62
+    greed: float = 0.17
     """More candidates find more lopsided splits, as do more classes: depth grows as these powers."""
-    class_power: float = 0.48
-    draw: float = 9.2
-    move: float = 18
-    candidate: float = 0.94
-    gather: float = 0.29
-    sort: float = 0.3
-    tally: float = 3
-    place: float = 27
-    test: float = 19
-    route: float = 8.9
-    detour: float = 20
-    pair: float = 0.96
+    class_power: float = 0.57
+    draw: float = 4.2
+    move: float = 5.7
+    candidate: float = 0.25
+    gather: float = 0.1
+    sort: float = 0.097
+    tally: float = 1.3
+    place: float = 18
+    test: float = 12
+    route: float = 3.9
+    detour: float = 9.9
+    pair: float = 0.51
     cell: float = 14
-    mark: float = 2.5
-    association: float = 7.6
+    mark: float = 1.2
+    association: float = 3.4
 
 
 RATES = Rates()
