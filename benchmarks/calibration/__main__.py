@@ -17,6 +17,8 @@ from benchmarks.calibration.scoring import ALPHA, LEVELS, SEED, cell, simulated,
 from rfselect.studies.scoring import mean_and_error
 
 REPLICATES, WIDE_REPLICATES = 20, 5
+FURTHER_REPLICATES = {"10 cases against 190": 200}
+"""On this row's first 20, our FDR and limma's were both over two standard errors too high."""
 STUDIES = [name for name in DESIGNS if name.startswith("study")]
 PAPERS_VITA = {"method": "vita", "forest": {"mtry_prop": 0.014, "sample_fraction": 0.632}}
 LONE_MARKERS = {10: 10, 1000: 10, 100_000: 2}
@@ -31,8 +33,11 @@ def runs():
         yield name, 0, partial(public.across_seeds, name, SEED)
     yield "madelon", 0, partial(public.madelon, SEED)
     for name, design in ROWS.items():
-        for replicate in range(REPLICATES if getattr(design, "variables", 0) < 100_000 else WIDE_REPLICATES):
+        usual = REPLICATES if getattr(design, "variables", 0) < 100_000 else WIDE_REPLICATES
+        for replicate in range(usual + FURTHER_REPLICATES.get(name, 0)):
             yield name, replicate, partial(simulated, design, name, 1, replicate, with_peers=True)
+            if replicate >= usual:
+                continue
             if name not in BEYOND_SHIFTS:
                 yield f"{name}, noise", replicate, partial(simulated, design, name, 0, replicate)
             if name in STUDIES:
