@@ -28,6 +28,7 @@ ANALYSES = {
         "forest": {"kind": "cforest"},
     },
     "strata": {"strata": "batch", "forest": {"trees": 100}},
+    "covariates": {"covariates": ["g20", "batch"], "forest": {"trees": 100}},
     "groups": {"groups": "source", "forest": {"trees": 100}},
     "pairs": {"groups": "pair", "forest": {"trees": 100}},
 }

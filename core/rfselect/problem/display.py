@@ -80,9 +80,9 @@ class Display:
         if self.levels is None:
             return values
         (sides, fit, basis), own = self._fit, ~self.labelled[positions]
-        rest = values - _known(within_known(values, self.levels)) @ fit.T @ sides
+        rest = values - _fitted(within_known(values, self.levels), fit, sides)
         centred = within_known(rest, self.levels)
-        nuisance = within_known(rest, 0 * self.levels) - centred + _known(centred) @ basis.T @ basis
+        nuisance = within_known(rest, 0 * self.levels) - centred + _fitted(centred, basis, basis)
         return np.where(own[:, None], values - nuisance, values)
 
     @cached_property
@@ -93,8 +93,11 @@ class Display:
         return sides, np.asarray(fit, np.float64), basis
 
 
-def _known(rows: Floats) -> Floats:
-    return np.where(np.isnan(rows), 0, rows)
+def _fitted(rows: Floats, weights: Floats, terms: Floats) -> Floats:
+    """Not by a matrix product, which rounds a row differently according to its place among the others."""
+    slopes = np.einsum("cs,ks->ck", np.where(np.isnan(rows), 0, rows), weights)
+    fitted: Floats = np.einsum("ck,ks->cs", slopes, terms)
+    return fitted
 
 
 def within_known(rows: Floats, blocks: Ints) -> Floats:

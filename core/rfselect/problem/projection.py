@@ -5,20 +5,14 @@ import numpy as np
 from rfselect.arrays import Floats, Ints
 
 _NEGLIGIBLE = 1e-8
-_MOST_BLOCKS_MULTIPLIED = 32
-"""Up to here, a matrix product sums the blocks sooner than a pass that groups them."""
 
 
 def within(rows: Floats, blocks: Ints) -> Floats:
-    """Each row less its mean in each block. No value may be missing."""
-    sizes = np.bincount(blocks)
-    if len(sizes) <= _MOST_BLOCKS_MULTIPLIED:
-        members = 1.0 * (blocks == np.arange(len(sizes))[:, None])
-        means = rows @ members.T / np.maximum(sizes, 1)
-    else:
-        grouped = rows.take(np.argsort(blocks, kind="stable"), axis=1)
-        means = np.add.reduceat(grouped, np.cumsum(sizes) - sizes, axis=1) / sizes
-    centred: Floats = rows - means.take(blocks, axis=1)
+    """Each row less its mean in each block."""
+    order, sizes = np.argsort(blocks, kind="stable"), np.bincount(blocks)
+    grouped = rows if len(sizes) == 1 else rows.take(order, axis=1)
+    means = np.add.reduceat(grouped, np.cumsum(sizes) - sizes, axis=1) / sizes
+    centred: Floats = rows - (means if len(sizes) == 1 else means.take(blocks, axis=1))
     return centred
 
 
