@@ -6,8 +6,8 @@ is the whole process's, as Linux reports it. The cells are listed in peers/cells
 unless every target is met.
 
 The peers are no dependencies. The R ones come from conda-forge, and the others go in an environment of
-their own: `pip install scikit-learn scikit-learn-intelex packaging pyfru boruta-fru bankai-boruta mdfs`,
-on Python 3.12 or newer.
+their own: `pip install scikit-learn scikit-learn-intelex packaging pyfru boruta-fru mdfs` and
+`pip install --pre bankai-boruta`, on Python 3.12 or newer.
 """
 
 import sys

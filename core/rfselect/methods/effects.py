@@ -24,6 +24,7 @@ CLUSTER_CORRELATION = 0.7
 MOST_CLUSTERED = 5000
 MOST_MEDIAN_COLUMNS = 30
 _PRODUCTS_AT_ONCE = 128
+_SAMPLES_OF_TALL_DATA = 512
 
 
 def effect_columns(display: Display, columns: Columns | None, seed: int, control: Control) -> Arrays:
@@ -49,9 +50,9 @@ def effect_columns(display: Display, columns: Columns | None, seed: int, control
             found |= _named("hazard_ratio", effect_sizes.hazard_ratio(values, reading.ranks, units))
         return found
 
-    # Neighbours in the file are cheapest to read.
+    # Neighbours in the file are cheapest to read. Tall data take larger chunks, since each has a fixed cost.
     table: Arrays = {}
-    chunks = column_chunks(problem.p, problem.n)
+    chunks = column_chunks(problem.p, max(min(problem.n, _SAMPLES_OF_TALL_DATA), problem.n // 4))
     for chunk, found in zip(chunks, ordered_map(describe, chunks, control.threads), strict=True):
         table = table or {name: np.empty(problem.p) for name in found}
         for name, values in found.items():
