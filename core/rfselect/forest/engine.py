@@ -187,7 +187,7 @@ class Engine:
         """
         exchange, seed, design = self._exchange, self._seed(request, _SHADOWS), self.problem.design
         if not request.is_copy or design.n_units < self.problem.n:
-            return shadows.with_shadows(columns, exchange, seed, threads, False, FEWEST_RIVALS)
+            return shadows.with_shadows(columns, exchange, seed, threads, FEWEST_RIVALS)
         family = replace(request, stream=request.stream[:-1])
         if self._shuffled is None or self._shuffled[0] != family.stream:
             self._shuffled = None  # so that two are never held
@@ -200,7 +200,7 @@ class Engine:
         large = columns.ranks.nbytes > _MOST_BYTES_SHADOWED
         if large and only_grows and not (columns.traits & CATEGORICAL).any():
             return shadows.with_unstored_shadows(columns, self._exchange, seed)
-        return shadows.with_shadows(columns, self._exchange, seed, threads, True)
+        return shadows.with_permuted(columns, columns.ranks, self._exchange, seed, threads)
 
     def _batch_sums(self, request: Request, grower: Grower, numbers: range, known: Array | None) -> Arrays:
         trees, gains = grower.grow(numbers)

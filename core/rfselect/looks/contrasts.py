@@ -75,7 +75,7 @@ def aligned_ranks(reading: Reading, units: Units) -> Floats:
     ranks = centred_midranks(reading.ranks)
     if units.freedom == units.n - 1:
         return ranks
-    left = rank_share_left(reading.ranks, units)
+    left = _share_left(np.where(reading.ranks > 0, ranks, np.nan), units)
     aligns = left < LEFT_BY_A_WEAK_FIT
     aligns[aligns] = _share_left(reading.values[aligns], units) < left[aligns]
     ranks[aligns] = centred_midranks(dense_ranks(units.centred(reading.values[aligns])))

@@ -53,28 +53,21 @@ def shuffled(columns: Columns, exchange: Exchange, seed: np.uint64, threads: int
     return _extended(ranks[:0], ranks, -(-fewest // len(ranks)), exchange, seed, False, threads)
 
 
-def with_shadows(
-    columns: Columns, exchange: Exchange, seed: np.uint64, threads: int, together: bool, fewest: int = 1
-) -> Columns:
-    """The columns and then their shadows, repeated until there are `fewest`.
-
-    With `together`, all shadows share one permutation, and so keep their correlations.
-    """
+def with_shadows(columns: Columns, exchange: Exchange, seed: np.uint64, threads: int, fewest: int) -> Columns:
+    """The columns and then their shadows, as `shuffled` makes them."""
     ranks = columns.ranks
-    return _tiled(
-        columns, _extended(ranks, ranks, -(-fewest // len(ranks)), exchange, seed, together, threads)
-    )
+    return _tiled(columns, _extended(ranks, ranks, -(-fewest // len(ranks)), exchange, seed, False, threads))
 
 
 def with_permuted(
     columns: Columns, shadows: Array, exchange: Exchange, seed: np.uint64, threads: int
 ) -> Columns:
-    """The columns and then these shadows of them, all under one more permutation."""
+    """The columns and then these ranks, all under one permutation, which keeps their correlations."""
     return _tiled(columns, _extended(columns.ranks, shadows, 1, exchange, seed, True, threads))
 
 
 def with_unstored_shadows(columns: Columns, exchange: Exchange, seed: np.uint64) -> Columns:
-    """The same columns as `with_shadows` gives `together`, in half the memory. Only growth can read them."""
+    """As `with_permuted` of the columns' own ranks, in half the memory. Only growth can read them."""
     samples = columns.ranks.shape[1]
     numbered = columns._replace(ranks=np.arange(samples, dtype=np.uint32)[None])
     (donors,) = permuted(numbered, exchange, seed, 1).ranks
